@@ -1,0 +1,47 @@
+//! Files on disk, as the core's [`Store`].
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use segfair::files::{GivenFile, Store};
+use walkdir::WalkDir;
+
+#[derive(Default)]
+pub struct Disk {
+    paths: Vec<PathBuf>,
+}
+
+impl Disk {
+    /// Registers a file, or every file below a folder, in name order.
+    pub fn add(&mut self, root: &Path) -> Result<Vec<GivenFile>> {
+        let describe = |error: walkdir::Error| {
+            let cause = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
+            anyhow!("{}: {cause}. Check the path and its permissions", error.path().unwrap_or(root).display())
+        };
+        let mut files = Vec::new();
+        for found in WalkDir::new(root).follow_links(true).sort_by_file_name() {
+            let found = found.map_err(describe)?;
+            if found.file_type().is_file() {
+                files.push(GivenFile {
+                    handle: self.paths.len() as u32,
+                    path: found.path().to_string_lossy().replace(MAIN_SEPARATOR, "/"),
+                    size_bytes: found.metadata().map_err(describe)?.len(),
+                });
+                self.paths.push(found.into_path());
+            }
+        }
+        Ok(files)
+    }
+}
+
+impl Store for Disk {
+    fn read(&self, handle: u32, offset: u64, length: u64) -> std::io::Result<Vec<u8>> {
+        let mut file = File::open(&self.paths[handle as usize])?;
+        file.seek(SeekFrom::Start(offset))?;
+        let mut bytes = vec![0; length as usize];
+        file.read_exact(&mut bytes)?;
+        Ok(bytes)
+    }
+}

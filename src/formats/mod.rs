@@ -1,0 +1,1 @@
+//! Bytes to masks, images, arrays and tables. Knows nothing of scoring.

@@ -1,0 +1,9 @@
+//! Tells whether a medical segmentation model serves every group of patients equally.
+//!
+//! The library does no I/O: files reach it through [`files::Store`]. `ARCHITECTURE.md` follows the data.
+
+pub mod files;
+pub mod formats;
+pub mod mask;
+pub mod scores;
+pub mod wasm;

@@ -1,0 +1,134 @@
+//! A decoded mask, as runs of equal values. Masks are mostly background, so runs are far smaller than pixels.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+/// Columns, rows and slices. A 2-D mask has one slice.
+pub type Size = [u32; 3];
+
+/// The number of voxels in a grid.
+pub fn voxel_count(size: Size) -> u64 {
+    size.iter().map(|&side| u64::from(side)).product()
+}
+
+/// Equal values up to voxel `end` (exclusive), counted along columns, then rows, then slices.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Run {
+    pub end: u32,
+    /// Finite, and exact for labels up to 2^24 and for 24-bit colours.
+    pub value: f32,
+}
+
+/// What a mask's values are.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Values {
+    /// Labels, grey levels or probabilities. An RGB file whose pixels are all grey counts as this.
+    #[default]
+    Numbers,
+    /// Indices into these `0xRRGGBB` colours.
+    PaletteIndices(Vec<u32>),
+    /// `0xRRGGBB`.
+    Colours,
+}
+
+/// Where a grid lies in the scanner's space, with x to the right, y to the front and z to the head (RAS).
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Placement {
+    /// The centre of the first voxel.
+    pub origin_mm: [f64; 3],
+    /// The unit vectors along which columns, rows and slices advance.
+    pub directions: [[f64; 3]; 3],
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mask {
+    pub size: Size,
+    /// They cover the grid, and neighbours differ in value.
+    pub runs: Vec<Run>,
+    pub values: Values,
+    /// Compression may have moved the values off their levels, as JPEG does.
+    pub lossy: bool,
+    /// Between columns, rows and slices.
+    pub spacing_mm: Option<[f64; 3]>,
+    pub placement: Option<Placement>,
+}
+
+impl Mask {
+    /// A mask of plain labels, given along columns, then rows, then slices.
+    pub fn from_labels(size: Size, labels: &[u8]) -> Self {
+        assert_eq!(labels.len() as u64, voxel_count(size), "labels must fill the grid");
+        let mut runs = RunWriter::default();
+        runs.push_samples(labels, |[label]| f32::from(label));
+        Self { size, runs: runs.finish(), ..Self::default() }
+    }
+
+    /// Each run's voxel range and value.
+    pub fn spans(&self) -> impl Iterator<Item = (std::ops::Range<u32>, f32)> + '_ {
+        let mut start = 0;
+        self.runs.iter().map(move |run| (std::mem::replace(&mut start, run.end)..run.end, run.value))
+    }
+
+    /// One item per voxel. `convert` is called once per run.
+    pub fn to_dense<T: Clone>(&self, mut convert: impl FnMut(f32) -> T) -> Vec<T> {
+        let mut dense = Vec::with_capacity(voxel_count(self.size) as usize);
+        for run in &self.runs {
+            dense.resize(run.end as usize, convert(run.value));
+        }
+        dense
+    }
+}
+
+/// Builds runs from samples as a decoder yields them, so that the whole image need never be in memory.
+#[derive(Default)]
+pub struct RunWriter {
+    runs: Vec<Run>,
+}
+
+impl RunWriter {
+    /// Appends `count` voxels of one value.
+    #[inline]
+    pub fn push(&mut self, value: f32, count: u32) {
+        match self.runs.last_mut() {
+            _ if count == 0 => {}
+            Some(last) if last.value == value => last.end += count,
+            last => {
+                let start = last.map_or(0, |run| run.end);
+                self.runs.push(Run { end: start + count, value });
+            }
+        }
+    }
+
+    /// Appends whole samples of `WIDTH` bytes. `decode` is called once per run, so it may be slow.
+    pub fn push_samples<const WIDTH: usize>(&mut self, bytes: &[u8], mut decode: impl FnMut([u8; WIDTH]) -> f32) {
+        let (samples, _) = bytes.as_chunks::<WIDTH>();
+        let mut rest = samples;
+        while let Some(&sample) = rest.first() {
+            // A run ends where the bytes first differ from themselves one sample earlier.
+            let flat = rest.as_flattened();
+            let count = 1 + common_prefix_len(&flat[WIDTH..], flat) / WIDTH;
+            self.push(decode(sample), count as u32);
+            rest = &rest[count..];
+        }
+    }
+
+    pub fn finish(self) -> Vec<Run> {
+        self.runs
+    }
+}
+
+/// How many leading bytes of `short` equal those of `long`.
+#[inline]
+fn common_prefix_len(short: &[u8], long: &[u8]) -> usize {
+    // Folding a block without an early exit lets the compiler use SIMD.
+    let differs = |(a, b): (&[u8; 64], &[u8; 64])| a.iter().zip(b).fold(0, |bits, (a, b)| bits | (a ^ b)) != 0;
+    let blocks = short.as_chunks().0;
+    let mut at = 64 * blocks.iter().zip(long.as_chunks().0).position(differs).unwrap_or(blocks.len());
+    for (a, b) in short[at..].as_chunks().0.iter().zip(long[at..].as_chunks().0) {
+        let changed_bits = u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b);
+        if changed_bits != 0 {
+            return at + changed_bits.trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    at + short[at..].iter().zip(&long[at..]).take_while(|(a, b)| a == b).count()
+}
