@@ -5,5 +5,6 @@
 pub mod files;
 pub mod formats;
 pub mod mask;
+pub mod outline;
 pub mod scores;
 pub mod wasm;
