@@ -7,4 +7,5 @@ pub mod formats;
 pub mod mask;
 pub mod outline;
 pub mod scores;
+pub mod synthesis;
 pub mod wasm;
