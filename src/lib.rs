@@ -2,10 +2,12 @@
 //!
 //! The library does no I/O: files reach it through [`files::Store`]. `ARCHITECTURE.md` follows the data.
 
+pub mod fairness;
 pub mod files;
 pub mod formats;
 pub mod mask;
 pub mod outline;
+pub mod report;
 pub mod scores;
 pub mod synthesis;
 pub mod wasm;

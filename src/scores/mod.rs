@@ -37,6 +37,8 @@ pub struct Measures {
     pub hd95_max: Option<f64>,
     pub hd95_pooled: Option<f64>,
     pub hd95_surfel: Option<f64>,
+    /// From another tool, whose table does not say which variant it is.
+    pub hd95_unstated: Option<f64>,
     pub assd: Option<f64>,
     pub masd: Option<f64>,
     pub nsd: Option<f64>,

@@ -1,0 +1,4 @@
+//! Per-case scores to groups, equity scaling, intervals and tests.
+
+pub mod equity;
+pub mod groups;

@@ -1,0 +1,3 @@
+//! Results to text, CSV, JSON, LaTeX, Markdown and HTML.
+
+pub mod escape;

@@ -1,0 +1,5 @@
+#[path = "../support/mod.rs"]
+mod support;
+
+mod escape;
+mod groups;
