@@ -1,0 +1,29 @@
+// npm run bench -- [NAME...] [--large] [--seed N] [--profile quick] [--no-build]
+import { run, runPackage } from "../scripts/shell.ts";
+import { nativeEnvironment } from "../scripts/toolchain.ts";
+import { buildWasm } from "../scripts/wasm.ts";
+import { chosenBenchmarks, flags, seed, tableHeader } from "./harness.ts";
+
+const benchmarks: Record<string, () => Promise<{ default: () => Promise<void> }>> = {
+  // score
+
+  // statistics
+
+  // check
+
+  // quality
+
+  // diffusion
+};
+
+if (!flags["no-build"]) {
+  run("cargo", ["build", "--profile", flags.profile], nativeEnvironment());
+  buildWasm(flags.profile === "quick" ? "quick" : "release");
+  runPackage("vite", ["build"]);
+}
+console.log(`Seed ${seed}\n\n${tableHeader}`);
+for (const name of chosenBenchmarks.length > 0 ? chosenBenchmarks : Object.keys(benchmarks)) {
+  const load = benchmarks[name];
+  if (!load) throw new Error(`There is no benchmark ${name}. Choose from ${Object.keys(benchmarks).join(", ")}.`);
+  await (await load()).default();
+}

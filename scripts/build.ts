@@ -1,0 +1,6 @@
+// Builds dist/index.html.
+import { runPackage } from "./shell.ts";
+import { buildWasm } from "./wasm.ts";
+
+buildWasm(process.argv.includes("--quick") ? "quick" : "release");
+runPackage("vite", ["build"]);

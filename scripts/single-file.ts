@@ -1,0 +1,51 @@
+// A Vite plugin that folds the script, the styles and the core into index.html, under a policy that forbids requests.
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import type { Plugin } from "vite";
+import { wasmFile } from "./wasm.ts";
+
+function contentSecurityPolicy(script: string): string {
+  return [
+    "default-src 'none'",
+    "connect-src 'none'",
+    `script-src 'sha256-${createHash("sha256").update(script).digest("base64")}' 'wasm-unsafe-eval'`,
+    // A blob: worker inherits this policy. One loaded from a URL would not.
+    "worker-src blob:",
+    // Observable Plot adds style elements. With no source for images or fonts, a style cannot make a request.
+    "style-src 'unsafe-inline'",
+    "img-src blob: data:",
+    "base-uri 'none'",
+    "form-action 'none'",
+  ].join("; ");
+}
+
+export function singleFile(): Plugin {
+  return {
+    name: "segfair-single-file",
+    enforce: "post",
+    generateBundle(_options, bundle) {
+      const page = bundle["index.html"];
+      if (page?.type !== "asset") throw new Error("The build made no index.html.");
+      let script = "";
+      let styles = "";
+      for (const [name, part] of Object.entries(bundle)) {
+        if (part === page) continue;
+        if (part.type === "chunk" && part.isEntry) script = part.code.replace(/<(\/script|!--)/gi, "\\x3C$1");
+        else if (part.type === "asset" && name.endsWith(".css")) styles += String(part.source);
+        else throw new Error(`${name} would be a separate request.`);
+        Reflect.deleteProperty(bundle, name);
+      }
+      const core = gzipSync(readFileSync(wasmFile), { level: 9 }).toString("base64");
+      const policy = `<meta http-equiv="Content-Security-Policy" content="${contentSecurityPolicy(script)}" />`;
+      const payload = `<script id="core" type="application/gzip">${core}</script><script type="module">${script}</script>`;
+      const [head = "", body = ""] = String(page.source)
+        .replace(/<script type="module"[^>]*><\/script>|<link rel="stylesheet"[^>]*>/g, "")
+        .split("</head>");
+      page.source =
+        head.replace("<!-- policy -->", () => policy) +
+        `<style>${styles}</style></head>` +
+        body.replace("</body>", () => `${payload}</body>`);
+    },
+  };
+}

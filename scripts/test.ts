@@ -1,0 +1,12 @@
+// Runs the Rust tests, then the browser tests on the production build.
+import { installChromiumIfMissing } from "./chromium.ts";
+import { run, runPackage } from "./shell.ts";
+import { nativeEnvironment } from "./toolchain.ts";
+import { buildWasm } from "./wasm.ts";
+
+const withReferenceData = process.env.SEGFAIR_DATA ? ["--", "--include-ignored"] : [];
+run("cargo", ["test", "--locked", ...withReferenceData], nativeEnvironment());
+buildWasm("release");
+runPackage("vite", ["build"]);
+installChromiumIfMissing();
+runPackage("playwright", ["test"]);

@@ -1,0 +1,18 @@
+import type { FunctionComponent } from "preact";
+import { ScoreView } from "../score/ScoreView";
+
+export interface View {
+  /** The address fragment that opens it. */
+  id: string;
+  label: string;
+  Component: FunctionComponent;
+}
+
+export const views: [View, ...View[]] = [
+  { id: "score", label: "Score masks", Component: ScoreView },
+  // check
+
+  // quality
+
+  // generate
+];

@@ -1,0 +1,11 @@
+// Everything a worker can be asked to do. Each view keeps its tasks in its own folder.
+export { version } from "segfair";
+// score
+
+// results
+
+// check
+
+// quality
+
+// generate
