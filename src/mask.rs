@@ -100,15 +100,13 @@ impl RunWriter {
 
     /// Appends whole samples of `WIDTH` bytes. `decode` is called once per run, so it may be slow.
     pub fn push_samples<const WIDTH: usize>(&mut self, bytes: &[u8], mut decode: impl FnMut([u8; WIDTH]) -> f32) {
-        let (samples, _) = bytes.as_chunks::<WIDTH>();
-        let mut rest = samples;
-        while let Some(&sample) = rest.first() {
-            // A run ends where the bytes first differ from themselves one sample earlier.
-            let flat = rest.as_flattened();
-            let count = 1 + common_prefix_len(&flat[WIDTH..], flat) / WIDTH;
-            self.push(decode(sample), count as u32);
-            rest = &rest[count..];
+        for (sample, count) in equal_samples(bytes, WIDTH) {
+            self.push(decode(std::array::from_fn(|index| sample[index])), count);
         }
+    }
+
+    pub fn runs(&self) -> &[Run] {
+        &self.runs
     }
 
     pub fn finish(self) -> Vec<Run> {
@@ -116,9 +114,21 @@ impl RunWriter {
     }
 }
 
+/// Splits whole samples of `width` bytes into stretches of equal ones, and gives each one's sample and length.
+#[inline]
+pub(crate) fn equal_samples(mut bytes: &[u8], width: usize) -> impl Iterator<Item = (&[u8], u32)> {
+    std::iter::from_fn(move || {
+        let (sample, later) = bytes.split_at_checked(width)?;
+        // A run ends where the bytes first differ from themselves one sample earlier.
+        let count = if later.first() == sample.first() { 1 + common_prefix_len(later, bytes) / width } else { 1 };
+        bytes = &bytes[count * width..];
+        Some((sample, count as u32))
+    })
+}
+
 /// How many leading bytes of `short` equal those of `long`.
 #[inline]
-fn common_prefix_len(short: &[u8], long: &[u8]) -> usize {
+pub(crate) fn common_prefix_len(short: &[u8], long: &[u8]) -> usize {
     // Folding a block without an early exit lets the compiler use SIMD.
     let differs = |(a, b): (&[u8; 64], &[u8; 64])| a.iter().zip(b).fold(0, |bits, (a, b)| bits | (a ^ b)) != 0;
     let blocks = short.as_chunks().0;

@@ -1,7 +1,17 @@
 //! The files a user hands over, with zips opened and system files left out. Nothing is read until it is needed.
 
+mod zip;
+
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
+
+pub use self::zip::{MAX_MEMBER_BYTES, ZipMember};
+
+/// The largest file that is read. A 32-bit browser worker cannot hold more in one piece.
+pub const MAX_FILE_BYTES: u64 = i32::MAX as u64;
+
+/// The most files in one listing, those inside zips included.
+pub const MAX_ENTRIES: usize = 2_000_000;
 
 /// Gives the bytes of handed-over files: from disk on the command line, from `File` handles in the page.
 pub trait Store {
@@ -34,7 +44,28 @@ pub struct Entry {
     pub handle: u32,
     /// A zip counts as a folder: `predictions.zip/case1.png`.
     pub path: String,
+    /// Once inflated.
     pub size_bytes: u64,
+    /// Where it lies, if `handle` is a zip.
+    pub member: Option<ZipMember>,
+}
+
+impl Entry {
+    /// The last part of the path.
+    pub fn name(&self) -> &str {
+        file_name(&self.path)
+    }
+
+    pub fn read(&self, store: &dyn Store) -> Result<Vec<u8>, FileProblem> {
+        match &self.member {
+            Some(member) => member.read(store, self.handle, self.size_bytes),
+            None if self.size_bytes > MAX_FILE_BYTES => {
+                Err("the file is larger than the limit of 2 GiB. Compress it, or save one file per case".into())
+            }
+            None => store.read(self.handle, 0, self.size_bytes).map_err(unreadable),
+        }
+        .map_err(|cause| FileProblem { path: self.path.clone(), cause })
+    }
 }
 
 /// A file that could not be used, and why.
@@ -43,4 +74,93 @@ pub struct Entry {
 pub struct FileProblem {
     pub path: String,
     pub cause: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Listing {
+    /// In the order given, with a zip's files in its place.
+    pub entries: Vec<Entry>,
+    /// Archives that could not be opened.
+    pub problems: Vec<FileProblem>,
+}
+
+/// Opens zips, reading only their directories, and leaves out system files and hidden folders.
+///
+/// The folders that all of `files` share are the user's own choice and may be hidden ones, such as `~/.cache`.
+/// So list each path of a command line on its own.
+pub fn list(files: &[GivenFile], store: &dyn Store) -> Listing {
+    let root_len = shared_folder(files).len();
+    let mut listing = Listing::default();
+    for file in files.iter().filter(|file| !is_clutter(&file.path[root_len..])) {
+        let room = MAX_ENTRIES.saturating_sub(listing.entries.len());
+        if room == 0 {
+            listing.problems.push(FileProblem { path: file.path.clone(), cause: too_many_files() });
+            break;
+        }
+        if !has_extension(&file.path, ".zip") {
+            let GivenFile { handle, path, size_bytes } = file.clone();
+            listing.add(Entry { handle, path, size_bytes, member: None });
+            continue;
+        }
+        match zip::entries(file, store, room) {
+            Ok(entries) => entries.into_iter().for_each(|entry| listing.add(entry)),
+            Err(cause) => listing.problems.push(FileProblem { path: file.path.clone(), cause }),
+        }
+    }
+    listing
+}
+
+impl Listing {
+    fn add(&mut self, entry: Entry) {
+        let archives = [".zip", ".7z", ".rar", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz"];
+        if archives.iter().any(|extension| has_extension(&entry.path, extension)) {
+            let cause = "only zips that are not inside another archive are opened. Unpack it first".into();
+            self.problems.push(FileProblem { path: entry.path, cause });
+        } else {
+            self.entries.push(entry);
+        }
+    }
+}
+
+/// The last part of a path.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// Whatever its case. `extension` includes the dot.
+pub(crate) fn has_extension(path: &str, extension: &str) -> bool {
+    let start = path.len().checked_sub(extension.len());
+    start.is_some_and(|start| path.as_bytes()[start..].eq_ignore_ascii_case(extension.as_bytes()))
+}
+
+/// The longest run of whole folders, with its last `/`, that every path starts with.
+fn shared_folder(files: &[GivenFile]) -> &str {
+    fn folder_of(path: &str) -> &str {
+        path.rfind('/').map_or("", |slash| &path[..=slash])
+    }
+    let mut shared = files.first().map_or("", |file| folder_of(&file.path));
+    for file in files {
+        while !file.path.starts_with(shared) {
+            shared = folder_of(&shared[..shared.len() - 1]);
+        }
+    }
+    shared
+}
+
+/// Whether an operating system or an editor put this file, or a folder above it, there.
+fn is_clutter(path: &str) -> bool {
+    let names = ["__MACOSX", "Thumbs.db", "ehthumbs.db", "desktop.ini", "Icon\r", "$RECYCLE.BIN", "@eaDir"];
+    path.split('/').any(|part| {
+        let hidden = part.starts_with('.') && !matches!(part, "." | "..");
+        // Office keeps a `~$` lock file beside an open workbook.
+        hidden || part.starts_with("~$") || names.iter().any(|name| part.eq_ignore_ascii_case(name))
+    })
+}
+
+fn too_many_files() -> String {
+    format!("there are more than {MAX_ENTRIES} files. Give fewer at a time")
+}
+
+fn unreadable(error: std::io::Error) -> String {
+    format!("could not be read ({error}). Check that it is still there and unchanged")
 }

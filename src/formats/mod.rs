@@ -1,1 +1,140 @@
 //! Bytes to masks, images, arrays and tables. Knows nothing of scoring.
+//!
+//! A file's name says whether it is worth opening ([`kind`]); its content picks the decoder.
+
+mod array;
+mod checksum;
+mod error;
+pub mod limits;
+mod picture;
+pub(crate) mod stream;
+pub mod table;
+mod volume;
+pub mod write;
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+pub use self::array::axes::{Axes, ChannelKind, Channels};
+pub use self::array::npy::read_array;
+use self::array::{npy, npz};
+pub use self::error::FormatError;
+pub use self::picture::Image;
+use self::stream::Stream;
+use crate::files::{file_name, has_extension};
+use crate::mask::Mask;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "snake_case")]
+pub enum FileKind {
+    /// A picture, an array or a volume.
+    Mask,
+    Table,
+    /// The voxels that a `.nhdr`, `.mhd` or `.hdr` file refers to.
+    DetachedData,
+    Other,
+}
+
+/// An extension comes before any shorter one that it ends with.
+const EXTENSIONS: [(FileKind, &[&str]); 3] = [
+    (
+        FileKind::Mask,
+        &[
+            ".png",
+            ".nii.gz",
+            ".npz",
+            ".npy",
+            ".nii",
+            ".bmp",
+            ".tif",
+            ".tiff",
+            ".gif",
+            ".jpg",
+            ".jpeg",
+            ".seg.nrrd",
+            ".nrrd",
+            ".nhdr",
+            ".mha",
+            ".mhd",
+            ".hdr",
+            ".hdr.gz",
+        ],
+    ),
+    (FileKind::Table, &[".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"]),
+    (FileKind::DetachedData, &[".raw", ".raw.gz", ".raw.bz2", ".zraw", ".img", ".img.gz"]),
+];
+
+fn known_extension(path: &str) -> Option<(FileKind, &'static str)> {
+    EXTENSIONS.iter().find_map(|&(kind, extensions)| {
+        Some((kind, *extensions.iter().find(|extension| has_extension(path, extension))?))
+    })
+}
+
+pub fn kind(path: &str) -> FileKind {
+    known_extension(path).map_or(FileKind::Other, |(kind, _)| kind)
+}
+
+/// The file's name without its format's extension. An unknown extension stays.
+pub fn stem(path: &str) -> &str {
+    let name = file_name(path);
+    &name[..name.len() - known_extension(name).map_or(0, |(_, extension)| extension.len())]
+}
+
+/// Answers to what a file leaves open. A file that leaves nothing open ignores them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(default)]
+pub struct MaskOptions {
+    pub axes: Option<Axes>,
+    /// The array to read from an `.npz`.
+    pub key: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MaskFile {
+    /// One, or one per case of a stack.
+    pub masks: Vec<Mask>,
+    /// The names and values of the attributes in a FairSeg `.npz`, as words and years.
+    pub attributes: Vec<(String, String)>,
+    /// What was done to the values, in sentences that are the same for files of one kind.
+    pub notes: Vec<String>,
+}
+
+impl From<Vec<Mask>> for MaskFile {
+    fn from(masks: Vec<Mask>) -> Self {
+        Self { masks, ..Self::default() }
+    }
+}
+
+/// Gives the bytes of a file named by a detached header, or the cause of failing to.
+pub type ReadSibling<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, String>;
+
+/// Decodes a mask file, keeping its values as they are stored.
+pub fn read_masks(
+    path: &str,
+    bytes: &[u8],
+    read_sibling: ReadSibling,
+    options: &MaskOptions,
+) -> Result<MaskFile, FormatError> {
+    if let Some(decode) = picture::decoder(bytes) {
+        picture::read_masks(decode, bytes, options.axes)
+    } else if bytes.starts_with(npy::MAGIC) {
+        npy::read_masks(Stream::plain(bytes), options.axes).map(MaskFile::from)
+    } else if bytes.starts_with(b"PK") {
+        npz::read_masks(bytes, options)
+    } else {
+        volume::read_masks(path, bytes, read_sibling, options.axes).map(MaskFile::from)
+    }
+}
+
+/// Decodes a photograph: a picture file, an `.npy`, or the fundus image of a FairSeg `.npz`.
+pub fn read_image(path: &str, bytes: &[u8]) -> Result<Image, FormatError> {
+    if let Some(decode) = picture::decoder(bytes) {
+        picture::read_image(decode, bytes)
+    } else if bytes.starts_with(npy::MAGIC) {
+        npy::read_image(Stream::plain(bytes))
+    } else if bytes.starts_with(b"PK") {
+        npz::read_image(bytes)
+    } else {
+        Err(FormatError::unrecognised(path, bytes, "PNG, JPEG, BMP, TIFF, GIF, .npy or .npz"))
+    }
+}

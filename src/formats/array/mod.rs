@@ -1,0 +1,67 @@
+//! Arrays of numbers to masks: NumPy's files, and the voxels of the volume formats.
+
+pub mod axes;
+mod channels;
+mod fairseg;
+pub mod layout;
+pub mod npy;
+pub mod npz;
+mod runs;
+pub mod sample;
+
+use self::channels::ChannelMerger;
+use self::layout::Layout;
+use self::sample::SampleType;
+use super::stream::Stream;
+use super::{FormatError, limits};
+use crate::mask::{Mask, Run, RunWriter, Values, equal_samples, voxel_count};
+
+/// Reads a C-ordered array.
+pub fn read(stream: &mut Stream, sample: SampleType, layout: Layout) -> Result<Vec<Mask>, FormatError> {
+    let voxels = layout.cases * voxel_count(layout.size);
+    let Some((channels, count)) = layout.channels.filter(|(channels, _)| channels.last) else {
+        let count = voxels * layout.channels.map_or(1, |(_, count)| count);
+        return arrange(read_runs(stream, sample, count)?, layout);
+    };
+    // Interleaved channels would break every run, so they are merged as they arrive.
+    let mut merger = ChannelMerger::new(channels.kind);
+    let (voxel_bytes, mut values) = (count as usize * sample.width, Vec::new());
+    stream.for_each(voxels, voxel_bytes, &mut |bytes| {
+        for (voxel, repeats) in equal_samples(bytes, voxel_bytes) {
+            values.clear();
+            values.extend(voxel.chunks_exact(sample.width).map(|bytes| sample.decode(bytes) as f32));
+            merger.push(&values, repeats)?;
+        }
+        limits::check_runs(merger.runs.runs().len())
+    })?;
+    let (runs, values) = merger.finish()?;
+    Ok(into_cases(runs, &values, layout))
+}
+
+fn read_runs(stream: &mut Stream, sample: SampleType, count: u64) -> Result<Vec<Run>, FormatError> {
+    let mut runs = RunWriter::default();
+    stream.for_each(count, sample.width, &mut |bytes| sample.push(bytes, &mut runs))?;
+    Ok(runs.finish())
+}
+
+/// Makes masks of the runs of a whole C-ordered array.
+pub fn arrange(all: Vec<Run>, layout: Layout) -> Result<Vec<Mask>, FormatError> {
+    let Some((channels, count)) = layout.channels else {
+        return Ok(into_cases(all, &Values::Numbers, layout));
+    };
+    let voxels = voxel_count(layout.size);
+    let mut merger = ChannelMerger::new(channels.kind);
+    for mut case in runs::split(all, (voxels * count) as u32) {
+        if channels.last {
+            case = runs::reverse_axes(&case, &[count, voxels])?;
+        }
+        merger.push_planes(&runs::split(case, voxels as u32))?;
+    }
+    let (runs, values) = merger.finish()?;
+    Ok(into_cases(runs, &values, layout))
+}
+
+fn into_cases(all: Vec<Run>, values: &Values, layout: Layout) -> Vec<Mask> {
+    let cases = runs::split(all, voxel_count(layout.size) as u32).into_iter();
+    cases.map(|runs| Mask { size: layout.size, runs, values: values.clone(), ..Mask::default() }).collect()
+}

@@ -1,0 +1,53 @@
+use std::fmt::Display;
+
+use super::{Axes, stem};
+use crate::files::file_name;
+
+/// Why a file could not be decoded. The message gives the cause and the remedy; the caller adds the path.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum FormatError {
+    #[error(
+        "an array of shape {} can be read in several ways. Choose with --axes: {proposal} for {}, or else {}",
+        join(shape, " x "), proposal.describe(), join(alternatives, ", ")
+    )]
+    AmbiguousAxes { shape: Vec<u64>, proposal: Axes, alternatives: Vec<Axes> },
+    #[error("it holds several arrays that could be the mask. Choose with --key: {}", join(keys, ", "))]
+    AmbiguousKey { keys: Vec<String> },
+    #[error("the file is damaged ({0}). Copy it or save it again")]
+    Damaged(String),
+    /// Past one of the [`limits`](super::limits).
+    #[error("{0}")]
+    TooLarge(String),
+    /// A sound file that holds something else than was asked for.
+    #[error("{0}")]
+    Unsupported(String),
+}
+
+impl FormatError {
+    pub(super) fn damaged(cause: impl Display) -> Self {
+        // Some libraries' messages span lines.
+        Self::Damaged(join(&cause.to_string().split_whitespace().collect::<Vec<_>>(), " "))
+    }
+
+    pub(super) fn cut_short() -> Self {
+        Self::damaged("it ends early")
+    }
+
+    pub(super) fn unrecognised(path: &str, bytes: &[u8], formats: &str) -> Self {
+        Self::Unsupported(if bytes.is_empty() {
+            "the file is empty. Copy it or save it again".into()
+        } else if bytes.starts_with(b"version https://git-lfs") {
+            "this is a Git LFS pointer, not the file itself. Run git lfs pull".into()
+        } else {
+            let claim = match &file_name(path)[stem(path).len()..] {
+                "" => String::new(),
+                extension => format!(", though the name ends in {extension}"),
+            };
+            format!("the content is of no format that can be read{claim}. Save it as {formats}")
+        })
+    }
+}
+
+pub(super) fn join(items: &[impl Display], separator: &str) -> String {
+    items.iter().map(ToString::to_string).collect::<Vec<_>>().join(separator)
+}

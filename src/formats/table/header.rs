@@ -1,0 +1,138 @@
+//! Finds the header among a grid's first rows, and squares the rows below it.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::{Grid, MAX_CELLS, Table, TableError, parse_number, use_decimal_points};
+
+/// How far down the header is looked for.
+const MAX_TITLE_ROWS: usize = 100;
+
+impl Table {
+    /// Drops titles, comments, empty rows and columns, and repeats of the header.
+    pub fn from_grid(grid: Grid) -> Result<Self, TableError> {
+        let mut rows = grid.rows;
+        rows.retain(|row| filled(row) > 0);
+        if rows.is_empty() {
+            return Err(TableError::Empty);
+        }
+        let width = usual_extent(&rows);
+        let mut header = rows.drain(..=header_index(&rows, width)).next_back().unwrap_or_default();
+        rows.retain(|row| row[..extent(row)] != header[..extent(&header)] && !is_comment(row, width));
+
+        if grid.sheet.is_empty() {
+            // R leaves out the header's cell above its row names.
+            if !rows.is_empty() && rows.iter().all(|row| row.len() == header.len() + 1) && width > header.len() {
+                if rows.iter().map(|row| &row[0]).collect::<HashSet<_>>().len() == rows.len() && !splits_numbers(&rows)
+                {
+                    header.insert(0, String::new());
+                }
+            }
+            if let Some(row) = rows.iter().find(|row| extent(row) > header.len()) {
+                let (first_cell, cells) = (row[0].clone(), extent(row));
+                return Err(TableError::LongRow { first_cell, cells, columns: header.len() });
+            }
+        }
+        let mut used = vec![false; rows.iter().map(Vec::len).fold(header.len(), usize::max)];
+        for row in rows.iter().chain([&header]) {
+            used.iter_mut().zip(row).for_each(|(used, cell)| *used |= !cell.is_empty());
+        }
+        if used.len().saturating_mul(rows.len()) > MAX_CELLS {
+            return Err(TableError::TooLarge);
+        }
+        for row in rows.iter_mut().chain([&mut header]) {
+            row.resize(used.len(), String::new());
+            let mut used = used.iter();
+            row.retain(|_| used.next() == Some(&true));
+        }
+        use_decimal_points(&mut rows);
+        Ok(Self { header: distinct_names(header), rows })
+    }
+}
+
+fn filled(row: &[String]) -> usize {
+    row.iter().filter(|cell| !cell.is_empty()).count()
+}
+
+/// The number of cells up to the last that is filled.
+fn extent(row: &[String]) -> usize {
+    row.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+}
+
+/// The commonest among rows of several cells, and the largest among equals.
+fn usual_extent(rows: &[Vec<String>]) -> usize {
+    let mut counts = BTreeMap::new();
+    rows.iter().filter(|row| filled(row) > 1).for_each(|row| *counts.entry(extent(row)).or_insert(0) += 1);
+    counts.into_iter().max_by_key(|&(_, count)| count).map_or(1, |(extent, _)| extent)
+}
+
+fn is_comment(row: &[String], width: usize) -> bool {
+    let is_remark = row[0] == "#" && filled(row) == 1 || row[0].starts_with("# ");
+    is_remark || row[0].starts_with('#') && filled(row) == 1 && width > 1
+}
+
+/// Whether decimal commas without quotes may be why the rows are too long: two columns of digits side by side.
+fn splits_numbers(rows: &[Vec<String>]) -> bool {
+    let is_digits = |column: usize| rows.iter().all(|row| row[column].parse::<i64>().is_ok());
+    (1..rows[0].len()).any(|column| is_digits(column - 1) && is_digits(column))
+}
+
+/// The header is the last row above the data that is about as full as the data is.
+fn header_index(rows: &[Vec<String>], width: usize) -> usize {
+    let top = &rows[..rows.len().min(MAX_TITLE_ROWS)];
+    let mut fills: Vec<usize> = top.iter().map(|row| filled(row)).filter(|&fill| fill >= width.min(2)).collect();
+    fills.sort_unstable();
+    let usual_fill = fills.get(fills.len() / 2).copied().unwrap_or(1);
+    // A table of two columns from pandas has one name, above its second.
+    let is_wide =
+        |row: &[String]| 2 * filled(row) > usual_fill || usual_fill == 2 && row.len() == 2 && row[0].is_empty();
+    let Some(first_wide) = top.iter().position(|row| is_wide(row)) else { return 0 };
+
+    // Data is told from names by its digits, and by values that recur below it.
+    let data_cells = |index: usize| {
+        let recurs = |column: usize, cell: &String| top[index + 1..].iter().any(|row| row.get(column) == Some(cell));
+        let same_shape = |column: usize, cell: &str| {
+            let below = top.get(index + 1).and_then(|row| row.get(column));
+            cell.contains(|c: char| c.is_ascii_digit()) && below.is_some_and(|below| letters(below).eq(letters(cell)))
+        };
+        let cells = top[index].iter().enumerate().filter(|(_, cell)| !cell.is_empty());
+        cells
+            .filter(|&(column, cell)| parse_number(cell).is_some() || recurs(column, cell) || same_shape(column, cell))
+            .count()
+    };
+    let repeats_later = |index: usize| top[index + 1..].contains(&top[index]);
+    let is_data = |index: usize| 2 * data_cells(index) >= filled(&top[index]) && !repeats_later(index);
+    let Some(first_data) = (first_wide + 1..top.len()).find(|&index| is_wide(&top[index]) && is_data(index)) else {
+        return (first_wide..top.len()).find(|&index| !is_comment(&top[index], width)).unwrap_or(first_wide);
+    };
+    // The fullest of the rows above the data. Among equals a title has digits or is a comment, and a row of units comes later.
+    let candidates = (first_wide..first_data).filter(|&index| is_wide(&top[index]));
+    let rank = |index: usize| {
+        let row = &top[index];
+        let has_year = row.iter().any(|cell| cell.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() == 4));
+        (!is_comment(row, width), extent(row) >= width && 2 * filled(row) > width, filled(row).min(width), !has_year)
+    };
+    candidates.rev().max_by_key(|&index| rank(index)).unwrap_or(first_wide)
+}
+
+fn letters(cell: &str) -> impl Iterator<Item = char> {
+    cell.chars().filter(|c| !c.is_ascii_digit())
+}
+
+fn distinct_names(header: Vec<String>) -> Vec<String> {
+    let mut uses = BTreeMap::new();
+    let name = |(index, cell): (usize, String)| {
+        // NumPy writes its header as a comment, and spreadsheets wrap long names.
+        let words: Vec<&str> =
+            cell.strip_prefix("# ").filter(|_| index == 0).unwrap_or(&cell).split_whitespace().collect();
+        let mut name = if words.is_empty() { format!("column {}", index + 1) } else { words.join(" ") };
+        loop {
+            let count = uses.entry(name.clone()).or_insert(0);
+            *count += 1;
+            if *count == 1 {
+                return name;
+            }
+            name = format!("{name} ({count})");
+        }
+    };
+    header.into_iter().enumerate().map(name).collect()
+}

@@ -1,0 +1,94 @@
+//! Tables from CSV, TSV and xlsx, as people save and type them. Every table that segfair takes is read here.
+
+mod delimited;
+mod header;
+mod number;
+mod xlsx;
+
+use std::borrow::Cow;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+pub use self::number::{parse_number, use_decimal_points};
+use crate::files::has_extension;
+
+pub const MAX_TABLE_BYTES: u64 = 256 << 20;
+pub const MAX_CELLS: usize = 20_000_000;
+
+/// Why a table could not be read. The message gives the cause and the remedy; the caller adds the path.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum TableError {
+    #[error("the table is empty. Give one with a row of column names and rows below it")]
+    Empty,
+    #[error("the content is not text or an .xlsx workbook. Save it as .xlsx, or as CSV in UTF-8")]
+    NotATable,
+    #[error("the workbook is in an old format or needs a password. Save it as .xlsx without one, or as CSV")]
+    OldOrLocked,
+    #[error("the workbook cannot be read ({0}). Save it again as .xlsx, or as CSV")]
+    Workbook(String),
+    #[error("the table is past the limit of 256 MiB and {MAX_CELLS} cells. Leave out what is not needed")]
+    TooLarge,
+    #[error("line {line} opens a quote that is never closed. Close it, or remove it")]
+    OpenQuote { line: u64 },
+    #[error(
+        "the row that starts with {first_cell:?} has {cells} cells, and the header has {columns}. \
+         Put quotes around any value that holds the separator"
+    )]
+    LongRow { first_cell: String, cells: usize, columns: usize },
+}
+
+/// The cells of one sheet or text file, trimmed and otherwise untouched.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Grid {
+    /// Empty for a text file.
+    pub sheet: String,
+    /// Of any lengths, and perhaps empty.
+    pub rows: Vec<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Table {
+    /// Distinct and never empty: a column without a name is `column 3`, and a second `age` is `age (2)`.
+    pub header: Vec<String>,
+    /// As long as the header. Cells are trimmed text, with decimal points in columns of numbers.
+    pub rows: Vec<Vec<String>>,
+}
+
+/// Reads a table that has a header. Of a workbook it reads the longest sheet, and any others with the same columns.
+pub fn read_table(path: &str, bytes: &[u8]) -> Result<Table, TableError> {
+    let tables = read_grids(path, bytes)?.into_iter().map(Table::from_grid).collect::<Result<Vec<_>, _>>()?;
+    let longest = tables.iter().rev().max_by_key(|table| table.rows.len()).ok_or(TableError::Empty)?;
+    let header = longest.header.clone();
+    let rows = tables.into_iter().filter(|table| table.header == header).flat_map(|table| table.rows).collect();
+    Ok(Table { header, rows })
+}
+
+/// Reads each visible sheet that has anything in it. There is at least one.
+pub fn read_grids(path: &str, bytes: &[u8]) -> Result<Vec<Grid>, TableError> {
+    let mut grids = if bytes.len() as u64 > MAX_TABLE_BYTES {
+        return Err(TableError::TooLarge);
+    } else if bytes.starts_with(b"PK\x03\x04") {
+        xlsx::read(bytes)?
+    } else if bytes.starts_with(b"\xD0\xCF\x11\xE0") {
+        return Err(TableError::OldOrLocked);
+    } else {
+        let prefer_tabs = has_extension(path, ".tsv") || has_extension(path, ".tab");
+        vec![Grid { sheet: String::new(), rows: delimited::read(&decode_text(bytes), prefer_tabs)? }]
+    };
+    grids.retain(|grid| grid.rows.iter().flatten().any(|cell| !cell.is_empty()));
+    if grids.is_empty() { Err(TableError::Empty) } else { Ok(grids) }
+}
+
+/// Text in UTF-8, in UTF-16 with a byte-order mark, or in a legacy code page, told apart as Firefox does.
+pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(None, Utf8Detection::Allow).decode(bytes).0
+}
+
+fn trimmed(cell: &str) -> String {
+    // Joined files leave byte-order marks, and web pages zero-width spaces.
+    cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{200B}' | '\u{1A}')).into()
+}

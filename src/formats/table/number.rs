@@ -1,0 +1,101 @@
+//! Numbers as spreadsheets in any country write them.
+
+/// A finite number with a decimal point or comma, perhaps with a typeset minus or grouped thousands.
+///
+/// `1,234` could be either of two numbers and gives nothing. [`use_decimal_points`] settles it from its column.
+pub fn parse_number(text: &str) -> Option<f64> {
+    let text = text.trim();
+    let number = text.parse().ok().or_else(|| {
+        let [point, comma] = ['.', ','].map(|mark| respell(text, mark));
+        if point.is_some() && comma.is_some() && point != comma { None } else { point.or(comma)?.parse().ok() }
+    });
+    number.filter(|number: &f64| number.is_finite())
+}
+
+/// Respells the numbers in each column of numbers with a decimal point and no grouping.
+///
+/// A column that does not show which mark is the decimal one follows the others. If none does, it is left as it is.
+pub fn use_decimal_points(rows: &mut [Vec<String>]) {
+    let mut columns = vec![Evidence::default(); rows.iter().map(Vec::len).max().unwrap_or(0)];
+    for row in rows.iter() {
+        columns.iter_mut().zip(row).for_each(|(column, cell)| column.add(cell));
+    }
+    let mut shown = columns.iter().filter_map(Evidence::decimal_mark);
+    let table_mark = shown.next().filter(|&first| shown.all(|mark| mark == first));
+    for row in rows {
+        for (cell, column) in row.iter_mut().zip(&columns) {
+            if column.is_numeric() && !is_plain_integer(cell) {
+                let mark = column.decimal_mark().or(table_mark.filter(|_| column.commas == 0));
+                let respelled = mark.and_then(|mark| respell(cell, mark));
+                // In a column typed by several hands, each cell that is clear on its own is read on its own.
+                if let Some(number) =
+                    respelled.or_else(|| parse_number(cell).and(respell(cell, '.').or(respell(cell, ','))))
+                {
+                    *cell = number;
+                }
+            }
+        }
+    }
+}
+
+/// What a column's cells show about its decimal mark.
+#[derive(Clone, Default)]
+struct Evidence {
+    numbers: usize,
+    /// Cells with digits that are no number, such as `1,2,3`. Words such as `NA` do not count.
+    others: usize,
+    /// Numbers that can only have a decimal point, and only a decimal comma.
+    points: usize,
+    commas: usize,
+}
+
+impl Evidence {
+    fn add(&mut self, cell: &str) {
+        if is_plain_integer(cell) {
+            self.numbers += 1;
+        } else if cell.bytes().any(|byte| byte.is_ascii_digit()) {
+            let [point, comma] = ['.', ','].map(|mark| respell(cell, mark).is_some());
+            *(if point || comma { &mut self.numbers } else { &mut self.others }) += 1;
+            self.points += usize::from(point && !comma);
+            self.commas += usize::from(comma && !point);
+        }
+    }
+
+    fn is_numeric(&self) -> bool {
+        self.numbers > self.others
+    }
+
+    fn decimal_mark(&self) -> Option<char> {
+        match (self.points, self.commas) {
+            _ if !self.is_numeric() => None,
+            (1.., 0) => Some('.'),
+            (0, 1..) => Some(','),
+            _ => None,
+        }
+    }
+}
+
+fn is_plain_integer(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// `text` as Rust spells a number, if it is one with this decimal mark.
+fn respell(text: &str, decimal_mark: char) -> Option<String> {
+    let (sign, digits) = text.strip_prefix(['-', '−', '–']).map_or(("", text), |digits| ("-", digits));
+    if !digits.starts_with(|c: char| c.is_ascii_digit() || c == decimal_mark || c == '+') {
+        return None;
+    }
+    let (whole, fraction) = digits.split_once(decimal_mark).map_or((digits, None), |(whole, rest)| (whole, Some(rest)));
+    let groups: Vec<&str> = whole.split([',', '.', ' ', '\u{A0}', '\u{202F}', '\u{2009}', '\'', '’']).collect();
+    if let [first, later @ ..] = &groups[..]
+        && !later.is_empty()
+    {
+        let starts_well = first.len() <= 3 && is_plain_integer(first) && !first.starts_with('0');
+        if !starts_well || later.iter().any(|group| group.len() != 3 || !is_plain_integer(group)) {
+            return None;
+        }
+    }
+    let point = if fraction.is_some() { "." } else { "" };
+    let respelled = [sign, &groups.concat(), point, fraction.unwrap_or("")].concat().replace('−', "-");
+    respelled.parse::<f64>().is_ok_and(f64::is_finite).then_some(respelled)
+}

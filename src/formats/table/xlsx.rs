@@ -1,0 +1,88 @@
+//! Excel workbooks, cell by cell, so that one stray cell far from the rest allocates nothing in between.
+
+use std::fmt::Display;
+use std::io::Cursor;
+
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use rawzip::ZipArchive;
+
+use super::{Grid, MAX_CELLS, MAX_TABLE_BYTES, TableError, trimmed};
+use crate::formats::stream::Stream;
+
+pub fn read(bytes: &[u8]) -> Result<Vec<Grid>, TableError> {
+    check_inflated_size(bytes)?;
+    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let sheets = workbook.sheets_metadata().to_vec();
+    let (mut grids, mut cell_count, mut text_bytes) = (Vec::new(), 0usize, 0);
+    for sheet in sheets.into_iter().filter(|s| s.typ == SheetType::WorkSheet && s.visible == SheetVisible::Visible) {
+        let mut rows: Vec<Vec<String>> = Vec::new();
+        let mut cells = workbook.worksheet_cells_reader(&sheet.name).map_err(unreadable)?;
+        while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+            let (text, (row, column)) = (text(cell.get_value()), cell.get_position());
+            let (row, column) = (row as usize, column as usize);
+            if text.is_empty() {
+                continue;
+            }
+            let new_rows = row.saturating_add(1).saturating_sub(rows.len());
+            let new_cells = column.saturating_add(1).saturating_sub(rows.get(row).map_or(0, Vec::len));
+            cell_count = cell_count.saturating_add(new_rows).saturating_add(new_cells);
+            text_bytes += text.len() as u64;
+            if cell_count > MAX_CELLS || text_bytes > MAX_TABLE_BYTES {
+                return Err(TableError::TooLarge);
+            }
+            rows.resize(rows.len() + new_rows, Vec::new());
+            rows[row].extend(std::iter::repeat_n(String::new(), new_cells));
+            rows[row][column] = text;
+        }
+        grids.push(Grid { sheet: sheet.name, rows });
+    }
+    Ok(grids)
+}
+
+/// The library inflates without a limit, so each part is first held to the size that the zip states for it.
+fn check_inflated_size(bytes: &[u8]) -> Result<(), TableError> {
+    let archive = ZipArchive::from_slice(bytes).map_err(unreadable)?;
+    let mut total_bytes = 0u64;
+    for record in archive.entries() {
+        let record = record.map_err(unreadable)?;
+        let size_bytes = record.uncompressed_size_hint();
+        total_bytes = total_bytes.saturating_add(size_bytes.max(record.compressed_size_hint()));
+        if total_bytes > MAX_TABLE_BYTES {
+            return Err(TableError::TooLarge);
+        }
+        let packed = archive.get_entry(record.wayfinder()).map_err(unreadable)?.data();
+        let checked = Stream::zip_member(packed, record.compression_method().as_u16(), record.crc32(), size_bytes)
+            .and_then(|mut part| part.skip(size_bytes).and_then(|()| part.finish()));
+        if checked != Ok(0) {
+            return Err(unreadable("a part of it is damaged"));
+        }
+    }
+    Ok(())
+}
+
+fn text(value: &DataRef) -> String {
+    match value {
+        DataRef::Empty => String::new(),
+        DataRef::Int(number) => number.to_string(),
+        // Excel shows 15 digits, and what lies beyond them is rounding from its formulas.
+        DataRef::Float(number) if number.fract() != 0.0 => {
+            format!("{number:.14e}").parse().unwrap_or(*number).to_string()
+        }
+        DataRef::Float(number) => number.to_string(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => trimmed(text),
+        DataRef::SharedString(text) => trimmed(text),
+        DataRef::Bool(value) => if *value { "TRUE" } else { "FALSE" }.into(),
+        DataRef::DateTime(date) if date.is_datetime() && (0.0..3e6).contains(&date.as_f64()) => {
+            match date.to_ymd_hms_milli() {
+                (year, month, day, 0, 0, 0, _) => format!("{year}-{month:02}-{day:02}"),
+                (year, month, day, h, m, s, _) => format!("{year}-{month:02}-{day:02} {h:02}:{m:02}:{s:02}"),
+            }
+        }
+        DataRef::DateTime(duration) => duration.as_f64().to_string(),
+        DataRef::Error(error) => error.to_string(),
+    }
+}
+
+fn unreadable(cause: impl Display) -> TableError {
+    TableError::Workbook(cause.to_string())
+}
