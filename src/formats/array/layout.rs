@@ -82,11 +82,13 @@ impl Roles {
     }
 
     /// Lowest for the reading that most arrays of this shape call for.
-    fn oddness(&self) -> (usize, bool, u64) {
+    fn oddness(&self) -> (usize, bool, u64, bool) {
         let thin_sides = self.sides.iter().filter(|&&side| (2..=FEW_CHANNELS).contains(&side)).count();
         let channels = self.channels.map(|(_, count)| count);
         let flat_with_many_channels = self.sides[2] == 1 && channels > Some(FEW_CHANNELS);
-        (thin_sides, flat_with_many_channels, channels.unwrap_or(if self.cases > 1 { 33 } else { 32 }))
+        // An axis of more than 32 is likelier slices or cases than classes.
+        let channel_rank = channels.unwrap_or(if self.cases > 1 { 33 } else { 32 });
+        (thin_sides, flat_with_many_channels, channel_rank, self.cases == 1)
     }
 }
 

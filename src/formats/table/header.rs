@@ -21,11 +21,8 @@ impl Table {
 
         if grid.sheet.is_empty() {
             // R leaves out the header's cell above its row names.
-            if !rows.is_empty() && rows.iter().all(|row| row.len() == header.len() + 1) && width > header.len() {
-                if rows.iter().map(|row| &row[0]).collect::<HashSet<_>>().len() == rows.len() && !splits_numbers(&rows)
-                {
-                    header.insert(0, String::new());
-                }
+            if width == header.len() + 1 && rows.iter().all(|row| row.len() == width) && has_row_names(&rows) {
+                header.insert(0, String::new());
             }
             if let Some(row) = rows.iter().find(|row| extent(row) > header.len()) {
                 let (first_cell, cells) = (row[0].clone(), extent(row));
@@ -70,10 +67,11 @@ fn is_comment(row: &[String], width: usize) -> bool {
     is_remark || row[0].starts_with('#') && filled(row) == 1 && width > 1
 }
 
-/// Whether decimal commas without quotes may be why the rows are too long: two columns of digits side by side.
-fn splits_numbers(rows: &[Vec<String>]) -> bool {
+/// Whether the first cells name the rows, and bare decimal commas cannot be why the rows are too long.
+fn has_row_names(rows: &[Vec<String>]) -> bool {
     let is_digits = |column: usize| rows.iter().all(|row| row[column].parse::<i64>().is_ok());
-    (1..rows[0].len()).any(|column| is_digits(column - 1) && is_digits(column))
+    let may_split_numbers = (1..rows.first().map_or(0, Vec::len)).any(|at| is_digits(at - 1) && is_digits(at));
+    !may_split_numbers && rows.iter().map(|row| &row[0]).collect::<HashSet<_>>().len() == rows.len()
 }
 
 /// The header is the last row above the data that is about as full as the data is.

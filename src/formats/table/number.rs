@@ -5,10 +5,7 @@
 /// `1,234` could be either of two numbers and gives nothing. [`use_decimal_points`] settles it from its column.
 pub fn parse_number(text: &str) -> Option<f64> {
     let text = text.trim();
-    let number = text.parse().ok().or_else(|| {
-        let [point, comma] = ['.', ','].map(|mark| respell(text, mark));
-        if point.is_some() && comma.is_some() && point != comma { None } else { point.or(comma)?.parse().ok() }
-    });
+    let number = text.parse().ok().or_else(|| respell_if_clear(text)?.parse().ok());
     number.filter(|number: &f64| number.is_finite())
 }
 
@@ -23,18 +20,23 @@ pub fn use_decimal_points(rows: &mut [Vec<String>]) {
     let mut shown = columns.iter().filter_map(Evidence::decimal_mark);
     let table_mark = shown.next().filter(|&first| shown.all(|mark| mark == first));
     for row in rows {
-        for (cell, column) in row.iter_mut().zip(&columns) {
-            if column.is_numeric() && !is_plain_integer(cell) {
-                let mark = column.decimal_mark().or(table_mark.filter(|_| column.commas == 0));
-                let respelled = mark.and_then(|mark| respell(cell, mark));
-                // In a column typed by several hands, each cell that is clear on its own is read on its own.
-                if let Some(number) =
-                    respelled.or_else(|| parse_number(cell).and(respell(cell, '.').or(respell(cell, ','))))
-                {
-                    *cell = number;
-                }
+        for (index, (cell, column)) in row.iter_mut().zip(&columns).enumerate() {
+            if !column.is_numeric() || is_plain_integer(cell) {
+                continue;
+            }
+            // The first column is usually ids, where `1.001` is no thousand.
+            let mark = column.decimal_mark().or(table_mark.filter(|_| index > 0 && column.commas == 0));
+            if let Some(number) = mark.and_then(|mark| respell(cell, mark)).or_else(|| respell_if_clear(cell)) {
+                *cell = number;
             }
         }
+    }
+}
+
+fn respell_if_clear(text: &str) -> Option<String> {
+    match ['.', ','].map(|mark| respell(text, mark)) {
+        [Some(point), Some(comma)] if point != comma => None,
+        [point, comma] => point.or(comma),
     }
 }
 
