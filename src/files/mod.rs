@@ -4,6 +4,7 @@ mod zip;
 
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
+use unicode_normalization::UnicodeNormalization;
 
 pub use self::zip::{MAX_MEMBER_BYTES, ZipMember};
 
@@ -117,7 +118,7 @@ impl Listing {
             let cause = "only zips that are not inside another archive are opened. Unpack it first".into();
             self.problems.push(FileProblem { path: entry.path, cause });
         } else {
-            self.entries.push(entry);
+            self.entries.push(Entry { path: composed(&entry.path), ..entry });
         }
     }
 }
@@ -125,6 +126,11 @@ impl Listing {
 /// The last part of a path.
 pub fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// With each accent joined to its letter. macOS keeps them apart, and the two spellings look the same.
+pub(crate) fn composed(text: &str) -> String {
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 
 /// Whatever its case. `extension` includes the dot.

@@ -15,8 +15,9 @@ pub const MAX_VALUES: u64 = u32::MAX as u64;
 /// In one stack.
 pub const MAX_CASES: u64 = 1_000_000;
 
-/// Stretches of equal values in one file: 512 MiB of them. Only noise or a huge probability map has this many.
-pub const MAX_RUNS: usize = 1 << 26;
+/// Stretches of equal values in one file. Only noise or a huge probability map has this many.
+/// It is just short of 512 MiB of them, so that their vector is refused before it doubles again.
+pub const MAX_RUNS: usize = 66_000_000;
 
 /// For anything that has to be in memory whole, such as a photograph or a page of a TIFF.
 pub const MAX_BUFFER_BYTES: u64 = 1 << 30;

@@ -38,8 +38,12 @@ fn the_users_own_path_may_have_dots() {
 
 #[test]
 fn a_zip_is_a_folder_whose_entries_can_cross_to_a_worker() {
-    let zip =
-        write::zip([("masks/é 1.png", "one"), ("__MACOSX/masks/._1.png", ""), ("inner.zip", ""), ("empty.csv", "")]);
+    let zip = write::zip([
+        ("masks/e\u{301} 1.png", "one"),
+        ("__MACOSX/masks/._1.png", ""),
+        ("inner.zip", ""),
+        ("empty.csv", ""),
+    ]);
     let (listing, store) = give(vec![("out/Pred.ZIP", zip)]);
     let entries: Vec<Entry> = serde_json::from_str(&serde_json::to_string(&listing.entries).unwrap()).unwrap();
     let seen: Vec<_> = entries.iter().map(|entry| (&*entry.path, entry.name(), entry.read(&store).unwrap())).collect();

@@ -88,3 +88,9 @@ fn the_largest_sizes_in_real_use_are_read() {
     let stack = npy_with_header("|u1", false, &[100_000, 2, 2], &vec![0; 400_000]);
     assert_eq!(read(&stack, "stack").unwrap().masks.len(), 100_000);
 }
+
+#[test]
+fn a_listing_of_200_000_files_keeps_them_all() {
+    let paths: Vec<String> = (0..200_000).map(|index| format!("set/{}/case{index}.png", index % 100)).collect();
+    assert_eq!(give(paths.iter().map(|path| (&**path, Vec::new())).collect()).0.entries.len(), 200_000);
+}

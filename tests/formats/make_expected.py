@@ -67,6 +67,8 @@ def write_pictures() -> None:
     tifffile.imwrite(FIXTURES / "planar.tif", planes, photometric="rgb", planarconfig="separate")
     calibration = {"spacing": 5, "unit": "mm", "axes": "ZYX"}
     tifffile.imwrite(FIXTURES / "imagej.tif", volume, imagej=True, resolution=(2, 4), metadata=calibration)
+    for name, kind in {"imagej": {"imagej": True}, "ome": {"ome": True}, "shaped": {"photometric": "minisblack"}}.items():
+        tifffile.imwrite(FIXTURES / f"hyperstack-{name}.refused", np.zeros((2, 5, 6, 7), np.uint8), **kind)
 
 
 def write_arrays() -> None:
@@ -115,6 +117,7 @@ def write_workbook() -> None:
         sheet.append(row)
     sheet.append([None, "007", "Female ", 61.5, datetime.date(2024, 2, 1)])
     sheet.append([None, 27018, None, 0.1 + 0.2, None])
+    sheet.merge_cells("C4:C5")
     book.save(FIXTURES / "cases.xlsx")
 
 

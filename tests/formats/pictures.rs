@@ -123,3 +123,26 @@ fn damage_is_named_and_never_read_as_pixels() {
     assert_refused(read(b"<html>Not found</html>", ""), "though the name ends in .png");
     assert_refused(read(b"version https://git-lfs.github.com/spec/v1\n", ""), "git lfs pull");
 }
+
+#[test]
+fn a_tiff_with_two_axes_in_its_pages_is_not_taken_for_a_volume() {
+    for writer in ["imagej", "ome", "shaped"] {
+        assert_refused(
+            read(&fixture(&format!("hyperstack-{writer}.refused")), "volume"),
+            "not the slices of one volume",
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs SEGFAIR_DATA"]
+fn real_photographs_read() {
+    let photos: Vec<_> =
+        support::data("papila/photos").read_dir().unwrap().map(|photo| photo.unwrap().path()).collect();
+    assert_eq!(photos.len(), 20);
+    for photo in photos {
+        let image = read_image("", &std::fs::read(&photo).unwrap()).unwrap();
+        let total = |channel| image.pixels.iter().skip(channel).step_by(3).map(|&level| u64::from(level)).sum::<u64>();
+        assert!(image.channels == 3 && total(0) > total(2), "a fundus is red: {}", photo.display());
+    }
+}

@@ -32,6 +32,11 @@ fn a_table_reads_the_same_however_it_was_saved() {
         format!("Cohort, second visit, 2024\n{CLEAN}"),
         format!("# made by a script, with care, today\n{CLEAN}# the end\n"),
         format!("# {CLEAN}"),
+        format!("```csv\n{CLEAN}```\n"),
+        format!("{CLEAN}Total,,61.5\n"),
+        CLEAN.replace("age\n", "age\n,,years\n"),
+        CLEAN.replace('ü', "u\u{308}"),
+        CLEAN.replace("61.5", "６１．５"),
         CLEAN.replace("27018", "id,site,age\n27018"),
     ];
     let windows = encoding_rs::WINDOWS_1252.encode(CLEAN).0.into_owned();
@@ -83,7 +88,7 @@ fn numbers_parse_unless_they_are_ambiguous() {
 
 #[test]
 fn a_workbook_gives_its_table_and_its_sheets() {
-    assert_eq!(shown(fixture("cases.xlsx")), "id|sex|age|visit / 007|Female|61.5|2024-02-01 / 27018||0.3|");
+    assert_eq!(shown(fixture("cases.xlsx")), "id|sex|age|visit / 007|Female|61.5|2024-02-01 / 27018|Female|0.3|");
     let grids = read_grids("cases.xlsx", &fixture("cases.xlsx")).unwrap();
     assert_eq!((&*grids[1].sheet, &*grids[1].rows[0][0], &*grids[1].rows[2][1]), ("Cases", "Cohort of 2024", "id"));
 }

@@ -2,12 +2,12 @@
 
 use super::axes::ChannelKind;
 use super::sample::unfit_value;
-use crate::formats::FormatError;
+use crate::formats::{FormatError, limits};
 use crate::mask::{Run, RunWriter, Values};
 
 pub struct ChannelMerger {
     kind: ChannelKind,
-    pub runs: RunWriter,
+    runs: RunWriter,
     /// Whether all values so far could be probabilities.
     within_unit_range: bool,
     /// Voxels whose channels sum to less than a half, and to more than one and a half.
@@ -39,7 +39,7 @@ impl ChannelMerger {
             ChannelKind::Rgb => self.colour(&channels[..3])?,
         };
         self.runs.push(label as f32, count);
-        Ok(())
+        limits::check_runs(self.runs.runs().len())
     }
 
     /// Appends the voxels of channels that are stored one after the other.

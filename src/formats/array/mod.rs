@@ -12,28 +12,32 @@ pub mod sample;
 use self::channels::ChannelMerger;
 use self::layout::Layout;
 use self::sample::SampleType;
+use super::FormatError;
 use super::stream::Stream;
-use super::{FormatError, limits};
 use crate::mask::{Mask, Run, RunWriter, Values, equal_samples, voxel_count};
 
 /// Reads a C-ordered array.
 pub fn read(stream: &mut Stream, sample: SampleType, layout: Layout) -> Result<Vec<Mask>, FormatError> {
-    let voxels = layout.cases * voxel_count(layout.size);
-    let Some((channels, count)) = layout.channels.filter(|(channels, _)| channels.last) else {
-        let count = voxels * layout.channels.map_or(1, |(_, count)| count);
-        return arrange(read_runs(stream, sample, count)?, layout);
+    let voxels = voxel_count(layout.size);
+    let Some((channels, count)) = layout.channels else {
+        return arrange(read_runs(stream, sample, layout.cases * voxels)?, layout);
     };
-    // Interleaved channels would break every run, so they are merged as they arrive.
+    // Probabilities and interleaved channels make a run of every value, so they are merged as early as can be.
     let mut merger = ChannelMerger::new(channels.kind);
-    let (voxel_bytes, mut values) = (count as usize * sample.width, Vec::new());
-    stream.for_each(voxels, voxel_bytes, &mut |bytes| {
-        for (voxel, repeats) in equal_samples(bytes, voxel_bytes) {
-            values.clear();
-            values.extend(voxel.chunks_exact(sample.width).map(|bytes| sample.decode(bytes) as f32));
-            merger.push(&values, repeats)?;
+    if channels.last {
+        let (voxel_bytes, mut values) = (count as usize * sample.width, Vec::new());
+        stream.for_each(layout.cases * voxels, voxel_bytes, &mut |bytes| {
+            equal_samples(bytes, voxel_bytes).try_for_each(|(voxel, repeats)| {
+                values.clear();
+                values.extend(voxel.chunks_exact(sample.width).map(|bytes| sample.decode(bytes) as f32));
+                merger.push(&values, repeats)
+            })
+        })?;
+    } else {
+        for _ in 0..layout.cases {
+            merger.push_planes(&runs::split(read_runs(stream, sample, count * voxels)?, voxels as u32))?;
         }
-        limits::check_runs(merger.runs.runs().len())
-    })?;
+    }
     let (runs, values) = merger.finish()?;
     Ok(into_cases(runs, &values, layout))
 }

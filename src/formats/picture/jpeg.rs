@@ -12,13 +12,13 @@ use crate::formats::{FormatError, limits};
 const MAX_PIXELS_PER_BYTE: u64 = 512;
 
 pub fn decode(bytes: &[u8], canvas: &mut dyn Canvas) -> Result<(), FormatError> {
-    // Without strict mode, the missing part of a cut-off file is filled with grey.
-    let options = DecoderOptions::default().set_strict_mode(true).set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
     decoder.decode_headers().map_err(FormatError::damaged)?;
     let info = decoder.info().ok_or_else(FormatError::cut_short)?;
     let space = if info.components == 1 { ColorSpace::Luma } else { ColorSpace::RGB };
-    decoder.set_options(options.jpeg_set_out_colorspace(space));
+    // Cameras leave harmless flaws in headers. But past them, the lenient mode fills a cut-off file with grey.
+    decoder.set_options(options.set_strict_mode(true).jpeg_set_out_colorspace(space));
 
     let picture = Picture::new(info.width.into(), info.height.into(), Pixel::bytes(space.num_components()))?;
     if u64::from(info.width) * u64::from(info.height) / MAX_PIXELS_PER_BYTE > bytes.len() as u64 {

@@ -9,6 +9,7 @@ use tiff::{ColorType, TiffError};
 
 use super::{Canvas, Picture, Pixel, pack_rgb};
 use crate::formats::array::sample::{Number, SampleType};
+use crate::formats::volume::mm_per_unit;
 use crate::formats::{FormatError, limits};
 
 const WHITE_IS_ZERO: u16 = 0;
@@ -36,7 +37,9 @@ pub fn decode(bytes: &[u8], canvas: &mut dyn Canvas) -> Result<(), FormatError> 
         let shape = (picture.width, picture.height, picture.pixel, picture.palette.clone());
         if first.is_none() {
             let pages = is_page.iter().filter(|&&wanted| wanted).count() as u32;
-            canvas.start(Picture { pages, spacing_mm: imagej_spacing_mm(&mut tiff, pages)?, ..picture })?;
+            let description = tiff.get_tag_ascii_string(Tag::ImageDescription).unwrap_or_default();
+            check_page_axis(&description, pages)?;
+            canvas.start(Picture { pages, spacing_mm: imagej_spacing_mm(&mut tiff, &description), ..picture })?;
             page = limits::zeroed(row_bytes as u64 * height as u64)?;
         }
         if *first.get_or_insert_with(|| shape.clone()) != shape {
@@ -139,24 +142,34 @@ fn picture(tiff: &mut Tiff) -> Result<Picture, FormatError> {
 }
 
 /// Only ImageJ's calibration is believed. Other writers' resolution is a printer's, such as 72 dots an inch.
-fn imagej_spacing_mm(tiff: &mut Tiff, pages: u32) -> Result<Option<[f64; 3]>, FormatError> {
-    let description = tiff.get_tag_ascii_string(Tag::ImageDescription).unwrap_or_default();
-    if !description.starts_with("ImageJ=") {
-        return Ok(None);
-    }
-    let value = |key: &str| description.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='));
-    let count = |key| value(key).and_then(|count| count.parse().ok()).unwrap_or(1u32);
-    if count("images") > pages || ["channels", "slices", "frames"].iter().filter(|key| count(key) > 1).count() > 1 {
-        return Err(unsupported("an ImageJ hyperstack in it"));
-    }
-    let mm_per_unit = value("unit").and_then(crate::formats::volume::mm_per_unit);
+fn imagej_spacing_mm(tiff: &mut Tiff, description: &str) -> Option<[f64; 3]> {
+    let mm_per_unit = mm_per_unit(imagej_value(description, "unit")?)?;
     let [columns, rows] = [Tag::XResolution, Tag::YResolution].map(|tag| match tiff.get_tag(tag) {
         Ok(tiff::decoder::ifd::Value::Rational(pixels, units)) => f64::from(units) / f64::from(pixels),
         _ => 1.0,
     });
-    let slices = value("spacing").and_then(|spacing| spacing.parse().ok()).unwrap_or(1.0);
-    let spacing_mm = mm_per_unit.map(|mm| [columns, rows, slices].map(|step: f64| step.abs() * mm));
-    Ok(spacing_mm.filter(|spacing| spacing.iter().all(|step| step.is_normal())))
+    let slices = imagej_value(description, "spacing").and_then(|spacing| spacing.parse().ok()).unwrap_or(1.0);
+    let spacing_mm = [columns, rows, slices].map(|step: f64| step.abs() * mm_per_unit);
+    spacing_mm.iter().all(|step| step.is_normal()).then_some(spacing_mm)
+}
+
+fn imagej_value<'a>(description: &'a str, key: &str) -> Option<&'a str> {
+    description.strip_prefix("ImageJ=")?.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='))
+}
+
+/// ImageJ, OME and tifffile can fold several axes into the pages, and say so only in the description.
+fn check_page_axis(description: &str, pages: u32) -> Result<(), FormatError> {
+    let number_after = |text: &str| text.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok();
+    let after = |key: &str| number_after(description.split_once(key)?.1);
+    let tifffile_shape = description.strip_prefix("{\"shape\": [").unwrap_or_default().split(", ");
+    let first_long_axis = tifffile_shape.map_while(number_after).find(|&length| length > 1).filter(|_| pages > 1);
+    let stated = ["\nimages=", "\nchannels=", "\nslices=", "\nframes=", " SizeZ=\"", " SizeT=\""].map(after);
+    if stated.into_iter().chain([first_long_axis]).flatten().any(|length| length > 1 && length != pages) {
+        return Err(FormatError::Unsupported(
+            "its pages are not the slices of one volume. Save one volume per TIFF, or save it as .npy".into(),
+        ));
+    }
+    Ok(())
 }
 
 fn unsupported(feature: impl std::fmt::Display) -> FormatError {

@@ -8,16 +8,21 @@ use super::{Grid, MAX_CELLS, Table, TableError, parse_number, use_decimal_points
 const MAX_TITLE_ROWS: usize = 100;
 
 impl Table {
-    /// Drops titles, comments, empty rows and columns, and repeats of the header.
+    /// Drops titles, comments, empty rows and columns, a row of units or totals, and repeats of the header.
     pub fn from_grid(grid: Grid) -> Result<Self, TableError> {
         let mut rows = grid.rows;
-        rows.retain(|row| filled(row) > 0);
+        // A table pasted from a chat comes between fences.
+        rows.retain(|row| filled(row) > usize::from(row.first().is_some_and(|cell| cell.starts_with("```"))));
         if rows.is_empty() {
             return Err(TableError::Empty);
         }
         let width = usual_extent(&rows);
         let mut header = rows.drain(..=header_index(&rows, width)).next_back().unwrap_or_default();
         rows.retain(|row| row[..extent(row)] != header[..extent(&header)] && !is_comment(row, width));
+        rows.pop_if(|row| is_summary(row));
+        if rows.split_first().is_some_and(|(first, below)| is_units(first, below)) {
+            rows.remove(0);
+        }
 
         if grid.sheet.is_empty() {
             // R leaves out the header's cell above its row names.
@@ -65,6 +70,23 @@ fn usual_extent(rows: &[Vec<String>]) -> usize {
 fn is_comment(row: &[String], width: usize) -> bool {
     let is_remark = row[0] == "#" && filled(row) == 1 || row[0].starts_with("# ");
     is_remark || row[0].starts_with('#') && filled(row) == 1 && width > 1
+}
+
+/// A word such as `Total`, and numbers.
+fn is_summary(row: &[String]) -> bool {
+    let mut cells = row.iter().filter(|cell| !cell.is_empty());
+    let label = cells.next().map_or_else(String::new, |label| label.trim_end_matches(':').to_lowercase());
+    let is_number = |cell: &String| !cell.contains(char::is_alphabetic);
+    matches!(label.as_str(), "total" | "grand total" | "sum") && filled(row) > 1 && cells.all(is_number)
+}
+
+/// No id, and nothing but words above numbers.
+fn is_units(row: &[String], below: &[Vec<String>]) -> bool {
+    let is_unit = |(column, cell): (usize, &String)| {
+        let mut values = below.iter().filter_map(|row| row.get(column)).filter(|value| !value.is_empty());
+        parse_number(cell).is_none() && values.next().is_some_and(|value| parse_number(value).is_some())
+    };
+    row[0].is_empty() && row.iter().enumerate().filter(|(_, cell)| !cell.is_empty()).all(is_unit)
 }
 
 /// Whether the first cells name the rows, and bare decimal commas cannot be why the rows are too long.

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 pub use self::number::{parse_number, use_decimal_points};
-use crate::files::has_extension;
+use crate::files::{composed, has_extension};
 
 pub const MAX_TABLE_BYTES: u64 = 256 << 20;
 pub const MAX_CELLS: usize = 20_000_000;
@@ -39,7 +39,7 @@ pub enum TableError {
     LongRow { first_cell: String, cells: usize, columns: usize },
 }
 
-/// The cells of one sheet or text file, trimmed and otherwise untouched.
+/// The cells of one sheet or text file, trimmed, with accents composed, and otherwise untouched.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Grid {
     /// Empty for a text file.
@@ -58,7 +58,7 @@ pub struct Table {
 
 /// Reads a table that has a header. Of a workbook it reads the longest sheet, and any others with the same columns.
 pub fn read_table(path: &str, bytes: &[u8]) -> Result<Table, TableError> {
-    let tables = read_grids(path, bytes)?.into_iter().map(Table::from_grid).collect::<Result<Vec<_>, _>>()?;
+    let tables = grids(path, bytes, true)?.into_iter().map(Table::from_grid).collect::<Result<Vec<_>, _>>()?;
     let longest = tables.iter().rev().max_by_key(|table| table.rows.len()).ok_or(TableError::Empty)?;
     let header = longest.header.clone();
     let rows = tables.into_iter().filter(|table| table.header == header).flat_map(|table| table.rows).collect();
@@ -67,10 +67,14 @@ pub fn read_table(path: &str, bytes: &[u8]) -> Result<Table, TableError> {
 
 /// Reads each visible sheet that has anything in it. There is at least one.
 pub fn read_grids(path: &str, bytes: &[u8]) -> Result<Vec<Grid>, TableError> {
+    grids(path, bytes, false)
+}
+
+fn grids(path: &str, bytes: &[u8], fill_merged: bool) -> Result<Vec<Grid>, TableError> {
     let mut grids = if bytes.len() as u64 > MAX_TABLE_BYTES {
         return Err(TableError::TooLarge);
     } else if bytes.starts_with(b"PK\x03\x04") {
-        xlsx::read(bytes)?
+        xlsx::read(bytes, fill_merged)?
     } else if bytes.starts_with(b"\xD0\xCF\x11\xE0") {
         return Err(TableError::OldOrLocked);
     } else {
@@ -90,5 +94,5 @@ pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
 
 fn trimmed(cell: &str) -> String {
     // Joined files leave byte-order marks, and web pages zero-width spaces.
-    cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{200B}' | '\u{1A}')).into()
+    composed(cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{200B}' | '\u{1A}')))
 }

@@ -55,7 +55,7 @@ impl Evidence {
     fn add(&mut self, cell: &str) {
         if is_plain_integer(cell) {
             self.numbers += 1;
-        } else if cell.bytes().any(|byte| byte.is_ascii_digit()) {
+        } else if cell.contains(char::is_numeric) {
             let [point, comma] = ['.', ','].map(|mark| respell(cell, mark).is_some());
             *(if point || comma { &mut self.numbers } else { &mut self.others }) += 1;
             self.points += usize::from(point && !comma);
@@ -83,7 +83,10 @@ fn is_plain_integer(text: &str) -> bool {
 
 /// `text` as Rust spells a number, if it is one with this decimal mark.
 fn respell(text: &str, decimal_mark: char) -> Option<String> {
-    let (sign, digits) = text.strip_prefix(['-', '−', '–']).map_or(("", text), |digits| ("-", digits));
+    // East Asian keyboards type full-width digits.
+    let narrow = |c: char| if ('，'..='９').contains(&c) { char::from((c as u32 - 0xFEE0) as u8) } else { c };
+    let text: String = text.chars().map(narrow).collect();
+    let (sign, digits) = text.strip_prefix(['-', '−', '–']).map_or(("", text.as_str()), |digits| ("-", digits));
     if !digits.starts_with(|c: char| c.is_ascii_digit() || c == decimal_mark || c == '+') {
         return None;
     }

@@ -3,40 +3,63 @@
 use std::fmt::Display;
 use std::io::Cursor;
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx};
 use rawzip::ZipArchive;
 
 use super::{Grid, MAX_CELLS, MAX_TABLE_BYTES, TableError, trimmed};
 use crate::formats::stream::Stream;
 
-pub fn read(bytes: &[u8]) -> Result<Vec<Grid>, TableError> {
+/// With `fill_merged`, a cell that is merged over several rows stands in each of them.
+pub fn read(bytes: &[u8], fill_merged: bool) -> Result<Vec<Grid>, TableError> {
     check_inflated_size(bytes)?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
     let sheets = workbook.sheets_metadata().to_vec();
-    let (mut grids, mut cell_count, mut text_bytes) = (Vec::new(), 0usize, 0);
+    let (mut grids, mut tally) = (Vec::new(), Tally::default());
     for sheet in sheets.into_iter().filter(|s| s.typ == SheetType::WorkSheet && s.visible == SheetVisible::Visible) {
         let mut rows: Vec<Vec<String>> = Vec::new();
         let mut cells = workbook.worksheet_cells_reader(&sheet.name).map_err(unreadable)?;
         while let Some(cell) = cells.next_cell().map_err(unreadable)? {
-            let (text, (row, column)) = (text(cell.get_value()), cell.get_position());
-            let (row, column) = (row as usize, column as usize);
-            if text.is_empty() {
-                continue;
+            tally.set(&mut rows, cell.get_position(), text(cell.get_value()))?;
+        }
+        drop(cells);
+        let merges = if fill_merged { workbook.merge_cells_by_sheet_name(&sheet.name) } else { Ok(Vec::new()) };
+        for Dimensions { start: (top, column), end: (bottom, _) } in merges.map_err(unreadable)? {
+            let text = rows.get(top as usize).and_then(|row| row.get(column as usize)).filter(|text| !text.is_empty());
+            let Some(text) = text.cloned() else { continue };
+            for row in top + 1..=bottom.min(rows.len() as u32 - 1) {
+                tally.set(&mut rows, (row, column), text.clone())?;
             }
-            let new_rows = row.saturating_add(1).saturating_sub(rows.len());
-            let new_cells = column.saturating_add(1).saturating_sub(rows.get(row).map_or(0, Vec::len));
-            cell_count = cell_count.saturating_add(new_rows).saturating_add(new_cells);
-            text_bytes += text.len() as u64;
-            if cell_count > MAX_CELLS || text_bytes > MAX_TABLE_BYTES {
-                return Err(TableError::TooLarge);
-            }
-            rows.resize(rows.len() + new_rows, Vec::new());
-            rows[row].extend(std::iter::repeat_n(String::new(), new_cells));
-            rows[row][column] = text;
         }
         grids.push(Grid { sheet: sheet.name, rows });
     }
     Ok(grids)
+}
+
+/// What a workbook's cells have taken so far.
+#[derive(Default)]
+struct Tally {
+    cells: usize,
+    text_bytes: u64,
+}
+
+impl Tally {
+    fn set(&mut self, rows: &mut Vec<Vec<String>>, (row, column): (u32, u32), text: String) -> Result<(), TableError> {
+        if text.is_empty() {
+            return Ok(());
+        }
+        let (row, column) = (row as usize, column as usize);
+        let new_rows = row.saturating_add(1).saturating_sub(rows.len());
+        let new_cells = column.saturating_add(1).saturating_sub(rows.get(row).map_or(0, Vec::len));
+        self.cells = self.cells.saturating_add(new_rows.saturating_add(new_cells).max(1));
+        self.text_bytes += text.len() as u64;
+        if self.cells > MAX_CELLS || self.text_bytes > MAX_TABLE_BYTES {
+            return Err(TableError::TooLarge);
+        }
+        rows.resize(rows.len() + new_rows, Vec::new());
+        rows[row].extend(std::iter::repeat_n(String::new(), new_cells));
+        rows[row][column] = text;
+        Ok(())
+    }
 }
 
 /// The library inflates without a limit, so each part is first held to the size that the zip states for it.

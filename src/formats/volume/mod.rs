@@ -9,6 +9,7 @@ use super::array::layout::Layout;
 use super::array::sample::SampleType;
 use super::stream::Stream;
 use super::{Axes, FormatError, ReadSibling, array};
+use crate::files::composed;
 use crate::mask::{Mask, Placement};
 
 pub fn read_masks(
@@ -18,7 +19,7 @@ pub fn read_masks(
     axes: Option<Axes>,
 ) -> Result<Vec<Mask>, FormatError> {
     let read_sibling = |name: &str| {
-        read_sibling(name).map_err(|cause| {
+        read_sibling(&composed(name)).map_err(|cause| {
             FormatError::Unsupported(format!("its voxels are in {name} ({cause}). Give that file along with it"))
         })
     };
