@@ -2,12 +2,15 @@
 //!
 //! The library does no I/O: files reach it through [`files::Store`]. `ARCHITECTURE.md` follows the data.
 
+pub mod cohort;
 pub mod fairness;
 pub mod files;
 pub mod formats;
 pub mod mask;
 pub mod outline;
+pub mod overlap;
 pub mod report;
 pub mod scores;
+pub mod surface;
 pub mod synthesis;
 pub mod wasm;

@@ -1,0 +1,126 @@
+//! What the user has decided about the files. Whatever is left open is proposed.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::{LabelSpec, Role};
+use crate::formats::{Axes, MaskOptions};
+
+/// The name of the truth's side. The other sides go by their methods' names.
+pub const TRUTH: &str = "truth";
+
+/// What becomes of a case whose prediction is missing or unreadable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum MissingRule {
+    /// Leave the case out, for every method
+    Skip,
+    /// Score it as missed
+    Zero,
+}
+
+/// How to score a prediction whose size is not the truth's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Resize {
+    /// Scale the prediction to the truth's size, by nearest neighbour
+    Nearest,
+    /// Cut the truth's centre to the prediction's size, as FairSeg's script does
+    Crop,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct SourceChoice {
+    pub source: String,
+    pub role: Role,
+    pub method: String,
+}
+
+/// How to read the truth's files, or one method's.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct SideChoice {
+    pub side: String,
+    #[tsify(optional)]
+    pub labels: Option<LabelSpec>,
+    /// Values from this one upwards are the structure.
+    #[tsify(optional)]
+    pub threshold: Option<f32>,
+    #[tsify(optional)]
+    pub axes: Option<Axes>,
+    /// The array to read from an `.npz`.
+    #[tsify(optional)]
+    pub key: Option<String>,
+}
+
+impl SideChoice {
+    pub fn mask_options(&self) -> MaskOptions {
+        MaskOptions { axes: self.axes, key: self.key.clone() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct ManualPair {
+    pub method: String,
+    pub truth_id: String,
+    pub pred_id: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct TableChoice {
+    pub path: String,
+    pub is_used: bool,
+    #[tsify(optional)]
+    pub id_column: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(default)]
+pub struct Choices {
+    pub sources: Vec<SourceChoice>,
+    pub sides: Vec<SideChoice>,
+    pub pairs: Vec<ManualPair>,
+    pub tables: Vec<TableChoice>,
+    pub missing: Option<MissingRule>,
+    /// For every set of soft maps that has no threshold of its own.
+    pub soft_threshold: Option<f32>,
+    pub resize: Option<Resize>,
+    /// Whether an array's axes are in the reverse of a NIfTI, NRRD or MHA file's, where the sizes cannot tell.
+    pub transpose: Option<bool>,
+    /// Compare voxel by voxel, whatever the predictions' headers say of position and spacing.
+    pub ignore_geometry: bool,
+    /// Between columns, rows and slices, in place of the files' own.
+    pub spacing_mm: Option<[f64; 3]>,
+    /// In the distances' unit. It is 2 unless given.
+    pub nsd_tolerance: Option<f64>,
+    /// Name the labels 1 and 2 rim and cup, if in images 1 surrounds 2.
+    pub expect_optic: bool,
+}
+
+impl Choices {
+    pub fn side(&self, name: &str) -> SideChoice {
+        let chosen = self.sides.iter().find(|choice| choice.side == name);
+        chosen.cloned().unwrap_or_else(|| SideChoice { side: name.into(), ..SideChoice::default() })
+    }
+
+    pub fn side_mut(&mut self, name: &str) -> &mut SideChoice {
+        let index = self.sides.iter().position(|choice| choice.side == name).unwrap_or_else(|| {
+            self.sides.push(self.side(name));
+            self.sides.len() - 1
+        });
+        &mut self.sides[index]
+    }
+
+    pub(super) fn check(&self) -> Result<(), &'static str> {
+        // Far enough from both ends of f64 that squared distances stay finite and distinct.
+        if self.spacing_mm.is_some_and(|spacing| !spacing.iter().all(|mm| (1e-9..=1e9).contains(mm))) {
+            return Err("The spacing must be above 0 on every axis");
+        }
+        if self.nsd_tolerance.is_some_and(|tolerance| !(0.0..f64::INFINITY).contains(&tolerance)) {
+            return Err("The NSD tolerance must be 0 or more");
+        }
+        let mut thresholds = self.sides.iter().flat_map(|side| side.threshold).chain(self.soft_threshold);
+        if thresholds.any(|threshold| !threshold.is_finite()) { Err("A threshold must be a number") } else { Ok(()) }
+    }
+}

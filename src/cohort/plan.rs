@@ -1,0 +1,124 @@
+//! What was understood of the files, for the user to check before scoring.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::{Choices, LabelSpec, Role, Thumbnail};
+use crate::formats::Axes;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Plan {
+    pub sources: Vec<SourceSummary>,
+    pub methods: Vec<String>,
+    pub case_count: usize,
+    /// The first few.
+    pub pairs: Vec<PairSummary>,
+    /// One for each method that has any.
+    pub unmatched: Vec<Unmatched>,
+    /// The truth, and then each method.
+    pub sides: Vec<SideSummary>,
+    pub tables: Vec<TableSummary>,
+    /// What stands in the way of scoring. There is nothing to propose for these.
+    pub obstacles: Vec<String>,
+    /// Proposals that hold only once the user confirms them.
+    pub questions: Vec<Question>,
+    /// The choices with those proposals filled in.
+    pub confirmed: Choices,
+    pub notes: Vec<String>,
+    /// An estimate of the memory that scoring one case takes.
+    pub bytes_per_case: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct SourceSummary {
+    pub name: String,
+    pub role: Role,
+    pub method: String,
+    pub mask_count: usize,
+    pub example: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct PairSummary {
+    pub id: String,
+    /// The file names of the truth, and then of each method.
+    pub files: Vec<Vec<String>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Unmatched {
+    pub method: String,
+    /// Cases with no prediction.
+    pub truth_ids: Vec<String>,
+    /// Predictions with no case.
+    pub pred_ids: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct SideSummary {
+    pub name: String,
+    /// The values in the sample, background first.
+    pub labels: Vec<LabelSummary>,
+    /// `None` for numbered labels and soft maps.
+    pub spec: Option<LabelSpec>,
+    pub threshold: Option<f32>,
+    /// The structures that have files of their own.
+    pub parts: Vec<String>,
+    pub thumbnail: Option<Thumbnail>,
+    /// The thumbnail holds grey levels.
+    pub is_soft: bool,
+    pub sizes: Vec<String>,
+    pub spacings: Vec<String>,
+    /// The ways to read its arrays, where they can be read in several.
+    pub axes_options: Vec<AxesOption>,
+    pub key_options: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct LabelSummary {
+    pub value: String,
+    /// None for background.
+    pub structures: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct AxesOption {
+    pub axes: Axes,
+    pub description: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct TableSummary {
+    pub path: String,
+    pub columns: Vec<String>,
+    pub is_used: bool,
+    pub id_column: Option<String>,
+    pub matched_count: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "snake_case")]
+pub enum Topic {
+    Roles,
+    Missing,
+    Axes,
+    Labels,
+    Resize,
+    Transpose,
+    Table,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Question {
+    pub topic: Topic,
+    /// What was found and what is proposed.
+    pub text: String,
+    /// How to answer on the command line.
+    pub flags: String,
+}
+
+impl Plan {
+    pub(super) fn ask(&mut self, topic: Topic, text: String, flags: impl Into<String>) {
+        self.questions.push(Question { topic, text, flags: flags.into() });
+    }
+}

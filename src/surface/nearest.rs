@@ -1,0 +1,182 @@
+//! Exact distances from each point of one set to the nearest point of another.
+//!
+//! A plane sweeps along z and holds, for each (x, y), the z of that column's nearest target. A query then only has
+//! to search the plane around itself, which takes a few SIMD steps when the surfaces are close. Where they are not,
+//! a slice's searches stop at a budget and parabola envelopes finish it, so the time stays linear in the frame.
+
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch, f64x4, prelude::*};
+
+use super::bitmap::Point;
+use super::envelope::Envelope;
+
+const LANES: usize = 4;
+/// A window reads about this many cells in the time that an envelope takes for one.
+const WINDOW_CELLS_PER_ENVELOPE_CELL: usize = 16;
+
+/// The squared distance of each query. One that is below `exact_from` squared may be too high, but stays below that.
+///
+/// Both sets are sorted by z, y and x, and there is at least one target.
+pub fn squared_distances(queries: &[Point], targets: &[Point], spacing: [f64; 3], exact_from: f64) -> Vec<f64> {
+    let mut plane = Plane::new(targets, spacing);
+    let mut handovers = plane.handovers(targets).into_iter().peekable();
+    let mut found = Vec::with_capacity(queries.len());
+    let level = Level::new();
+    let mut reach = 0.0;
+    for slice in queries.chunk_by(|a, b| a[2] == b[2]) {
+        while let Some(handover) = handovers.next_if(|handover| handover.from_z <= slice[0][2]) {
+            plane.nearest_z[handover.cell as usize] = f64::from(handover.z) * spacing[2];
+        }
+        let done_before = found.len();
+        dispatch!(level, simd => plane.search_windows(simd, slice, exact_from, &mut reach, &mut found));
+        plane.search_envelopes(&slice[found.len() - done_before..], &mut found);
+    }
+    found
+}
+
+/// From slice `from_z` on, the target at `z` is the nearest in its column.
+#[derive(Clone, Copy, Default)]
+struct Handover {
+    cell: u32,
+    z: u16,
+    from_z: u16,
+}
+
+/// Covers the targets' extent along x and y.
+struct Plane {
+    spacing: [f64; 3],
+    first: [usize; 2],
+    width: usize,
+    height: usize,
+    /// Rows are padded, so that a window may run past the last column.
+    stride: usize,
+    /// Scaled by the spacing, and infinite for a column with no target.
+    nearest_z: Vec<f64>,
+    column_x: Vec<f64>,
+}
+
+impl Plane {
+    fn new(targets: &[Point], spacing: [f64; 3]) -> Self {
+        let extent = |axis: usize| {
+            let (low, high) =
+                targets.iter().fold((u16::MAX, 0), |(low, high), p| (p[axis].min(low), p[axis].max(high)));
+            (usize::from(low), usize::from(high - low) + 1)
+        };
+        let ((first_x, width), (first_y, height)) = (extent(0), extent(1));
+        let stride = width + 2 * LANES;
+        let column_x = (first_x..first_x + stride).map(|x| x as f64 * spacing[0]).collect();
+        let nearest_z = vec![f64::INFINITY; stride * height];
+        Self { spacing, first: [first_x, first_y], width, height, stride, nearest_z, column_x }
+    }
+
+    /// One per target, in the order that the sweep meets them.
+    fn handovers(&self, targets: &[Point]) -> Vec<Handover> {
+        let mut previous_z = vec![u16::MAX; self.nearest_z.len()];
+        let mut starts = vec![0_u32; usize::from(targets[targets.len() - 1][2]) + 2];
+        let handover = |&[x, y, z]: &Point| {
+            let cell = (usize::from(y) - self.first[1]) * self.stride + usize::from(x) - self.first[0];
+            let below = std::mem::replace(&mut previous_z[cell], z);
+            let from_z = if below == u16::MAX { 0 } else { below.midpoint(z) + 1 };
+            starts[usize::from(from_z) + 1] += 1;
+            Handover { cell: cell as u32, z, from_z }
+        };
+        let unsorted: Vec<Handover> = targets.iter().map(handover).collect();
+        for z in 1..starts.len() {
+            starts[z] += starts[z - 1];
+        }
+        let mut sorted = vec![Handover::default(); unsorted.len()];
+        for handover in unsorted {
+            let next = &mut starts[usize::from(handover.from_z)];
+            sorted[*next as usize] = handover;
+            *next += 1;
+        }
+        sorted
+    }
+
+    /// Answers a slice's queries until the budget is spent. `reach` carries a guess from one query to the next.
+    #[inline(always)]
+    fn search_windows<S: Simd>(
+        &self,
+        simd: S,
+        queries: &[Point],
+        exact_from: f64,
+        reach: &mut f64,
+        found: &mut Vec<f64>,
+    ) {
+        let mut budget = WINDOW_CELLS_PER_ENVELOPE_CELL * (self.width * self.height + queries.len());
+        let steps_per_unit = [1.0 / self.spacing[0], 1.0 / self.spacing[1]];
+        let least_reach = 1.5 * self.spacing[0].min(self.spacing[1]);
+        let good_enough = exact_from * exact_from;
+        for &point in queries {
+            let position = [0, 1, 2].map(|axis| f64::from(point[axis]) * self.spacing[axis]);
+            // An inexact answer will do for most queries, and a small window nearly always has one.
+            let mut radius = if exact_from > 0.0 { least_reach } else { *reach + least_reach };
+            let squared = loop {
+                let [columns, rows] = [(0, self.width), (1, self.height)].map(|(axis, length)| {
+                    let steps = (radius * steps_per_unit[axis]) as i32 as usize;
+                    let centre = usize::from(point[axis]);
+                    let start = centre.saturating_sub(steps.saturating_add(self.first[axis])).min(length);
+                    start..(centre.saturating_add(steps) + 1).saturating_sub(self.first[axis]).min(length)
+                });
+                let Some(left) = budget.checked_sub(columns.len() * rows.len()) else { return };
+                budget = left;
+                let squared = self.lowest_in_window(simd, position, columns, rows);
+                if squared < good_enough || squared <= radius * radius {
+                    break squared;
+                }
+                // The factor keeps the root from rounding down.
+                radius = (squared.sqrt() * (1.0 + 1e-12)).min(3.0 * radius + exact_from);
+            };
+            *reach = squared.sqrt();
+            found.push(squared);
+        }
+    }
+
+    #[inline(always)]
+    fn lowest_in_window<S: Simd>(
+        &self,
+        simd: S,
+        [x, y, z]: [f64; 3],
+        columns: Range<usize>,
+        rows: Range<usize>,
+    ) -> f64 {
+        let length = columns.len().next_multiple_of(2 * LANES);
+        let (column_x, _) = self.column_x[columns.start..][..length].as_chunks::<{ 2 * LANES }>();
+        let mut lowest = f64x4::splat(simd, f64::INFINITY);
+        for row in rows {
+            let dy = (row + self.first[1]) as i32 as f64 * self.spacing[1] - y;
+            let (nearest_z, _) =
+                self.nearest_z[row * self.stride + columns.start..][..length].as_chunks::<{ 2 * LANES }>();
+            for (xs, zs) in column_x.iter().zip(nearest_z) {
+                let [dx0, dx1] = [f64x4::from_slice(simd, &xs[..LANES]) - x, f64x4::from_slice(simd, &xs[LANES..]) - x];
+                let [dz0, dz1] = [f64x4::from_slice(simd, &zs[..LANES]) - z, f64x4::from_slice(simd, &zs[LANES..]) - z];
+                lowest = lowest.min((dx0 * dx0 + dz0 * dz0).min(dx1 * dx1 + dz1 * dz1) + dy * dy);
+            }
+        }
+        lowest.reduce_min()
+    }
+
+    /// Answers queries of one slice by minimising along y for their rows, and then along x.
+    fn search_envelopes(&self, queries: &[Point], found: &mut Vec<f64>) {
+        let Some(first) = queries.first() else { return };
+        let z = f64::from(first[2]) * self.spacing[2];
+        let rows: Vec<&[Point]> = queries.chunk_by(|a, b| a[1] == b[1]).collect();
+        let mut envelope = Envelope::default();
+        let mut lowest_in_column = vec![0.0; rows.len() * self.width];
+        for column in 0..self.width {
+            envelope.rebuild((0..self.height).map(|row| {
+                let dz = self.nearest_z[row * self.stride + column] - z;
+                ((row + self.first[1]) as f64 * self.spacing[1], dz * dz)
+            }));
+            for (index, row) in rows.iter().enumerate() {
+                lowest_in_column[index * self.width + column] =
+                    envelope.lowest_at(f64::from(row[0][1]) * self.spacing[1]);
+            }
+        }
+        for (row, heights) in rows.iter().zip(lowest_in_column.chunks(self.width)) {
+            envelope.rebuild(self.column_x.iter().copied().zip(heights.iter().copied()));
+            found.extend(row.iter().map(|point| envelope.lowest_at(f64::from(point[0]) * self.spacing[0])));
+        }
+    }
+}
