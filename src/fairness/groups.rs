@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use crate::formats::table::parse_number;
 use crate::scores::Attribute;
 
 /// A column with more distinct numbers than this is a measurement to bin. With fewer, the numbers are codes.
@@ -35,7 +36,7 @@ fn tidy(cell: &str) -> String {
 
 fn number(cell: &str) -> Option<f64> {
     // Adding zero turns -0 into 0.
-    cell.parse::<f64>().ok().filter(|value| value.is_finite()).map(|value| value + 0.0)
+    parse_number(cell).map(|value| value + 0.0)
 }
 
 fn read(cell: &str) -> Reading {

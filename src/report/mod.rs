@@ -1,3 +1,49 @@
-//! Results to text, CSV, JSON, LaTeX, Markdown and HTML.
+//! An analysis to text, CSV, JSON, LaTeX, Markdown and HTML.
+//!
+//! Each table and sentence is built once, as a [`document::Document`]. The page and every format only set it.
 
+pub mod case_list;
+pub mod conventions;
+mod data;
+pub mod document;
 pub mod escape;
+mod html;
+mod latex;
+mod numbers;
+mod plain;
+pub mod prose;
+pub mod sections;
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use crate::fairness::results::Analysis;
+use document::Document;
+pub use plain::text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "lowercase")]
+pub enum ExportFormat {
+    Csv,
+    Json,
+    Latex,
+    Markdown,
+    Html,
+}
+
+impl ExportFormat {
+    /// The HTML report is the one that gets passed on, so it is only ever made from a shareable analysis.
+    pub fn is_always_shareable(self) -> bool {
+        self == Self::Html
+    }
+}
+
+pub fn export(analysis: &Analysis, format: ExportFormat) -> String {
+    match format {
+        ExportFormat::Csv => data::csv(analysis),
+        ExportFormat::Json => data::json(analysis),
+        ExportFormat::Latex => latex::render(&Document::new(analysis)),
+        ExportFormat::Markdown => plain::markdown(&Document::new(analysis)),
+        ExportFormat::Html => html::render(&Document::new(analysis)),
+    }
+}

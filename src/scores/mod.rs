@@ -1,7 +1,16 @@
 //! Per-case scores: the hinge between reading masks and comparing groups.
 
+mod columns;
+mod pooling;
+mod sheet;
+mod write;
+
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
+
+pub use pooling::{PoolError, PoolOptions, Pooled, pool, pool_with};
+pub use sheet::is_score_table;
+pub use write::per_case_csv;
 
 /// Which side of a pair holds the structure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
@@ -16,11 +25,33 @@ pub enum Status {
     Absent,
 }
 
+impl Status {
+    pub const ALL: [Self; 4] = [Self::Ok, Self::Missed, Self::Invented, Self::Absent];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Missed => "missed",
+            Self::Invented => "invented",
+            Self::Absent => "absent",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "lowercase")]
 pub enum Unit {
     Px,
     Mm,
+}
+
+impl Unit {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Px => "px",
+            Self::Mm => "mm",
+        }
+    }
 }
 
 /// One structure of one prediction against its truth.

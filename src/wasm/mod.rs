@@ -1,5 +1,6 @@
 //! The typed JavaScript API, which the page and the JS package share: bytes and options in, reports out.
 
+mod analysis;
 mod store;
 
 use wasm_bindgen::prelude::*;

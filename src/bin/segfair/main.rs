@@ -1,5 +1,7 @@
 //! The command line: arguments, files and threads around the library.
 
+mod analysis;
+mod compare;
 mod disk;
 
 use std::process::ExitCode;
@@ -14,10 +16,15 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Compare groups and methods from tables of per-case scores
+    Compare(Box<compare::CompareArguments>),
+}
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
-    match command {}
+    match command {
+        Command::Compare(arguments) => compare::run(&arguments).map(|()| ExitCode::SUCCESS),
+    }
 }
 
 fn main() -> ExitCode {

@@ -1,0 +1,190 @@
+//! Deals whole patients out to the groups at random, to see how far apart groups come by chance.
+
+use std::array;
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::analyser::Analyser;
+use super::breakdown::{Membership, pairs};
+use super::intervals::NO_VARIANCE;
+use super::sample::count_and_sum;
+
+/// Columns computed side by side.
+const LANES: usize = 8;
+
+/// For each of [`LANES`] columns: the cases with a value, the patients with one, the sum of the patients' residuals
+/// from the common mean, and the sum of their squares.
+type Totals = [[f32; LANES]; 4];
+
+/// Keeps these draws apart from the bootstrap's.
+const STREAM: u64 = 1;
+
+/// One column's largest squared t between two groups, as observed and when the groups do not differ.
+pub struct NullDistribution {
+    pub observed: f32,
+    pub draws: Vec<f32>,
+    /// The mean equity-scaled score when the groups do not differ.
+    pub equity_scaled: Option<f64>,
+}
+
+/// Up to [`LANES`] columns.
+struct Block {
+    /// One for each patient in a group.
+    rows: Vec<Totals>,
+    grand_totals: Totals,
+    common_means: [f64; LANES],
+    /// For each group and column, 1 when the group is tested and otherwise 0.
+    tested: Vec<[f32; LANES]>,
+}
+
+#[inline(never)]
+fn add_rows(rows: &[Totals], chosen: &[u32]) -> Totals {
+    let mut totals = [[0.0; LANES]; 4];
+    for &row in chosen {
+        for (total, value) in totals.as_flattened_mut().iter_mut().zip(rows[row as usize].as_flattened()) {
+            *total += value;
+        }
+    }
+    totals
+}
+
+impl Block {
+    /// Gives each group the next `sizes` rows of `order`. The largest group takes what is left, by subtraction.
+    fn deal(&self, mut order: &[u32], sizes: &[usize], largest: usize, groups: &mut [Totals]) {
+        let mut rest = self.grand_totals;
+        for (group, &size) in sizes.iter().enumerate().filter(|&(group, _)| group != largest) {
+            groups[group] = add_rows(&self.rows, &order[..size]);
+            order = &order[size..];
+            rest.as_flattened_mut()
+                .iter_mut()
+                .zip(groups[group].as_flattened())
+                .for_each(|(rest, dealt)| *rest -= dealt);
+        }
+        groups[largest] = rest;
+    }
+
+    /// Each group has its own variance, so that a small, noisy group is not taken for a different one. `moments` is
+    /// room for each group's mean, that mean's variance, and whether it counts.
+    fn statistics(&self, groups: &[Totals], moments: &mut [[[f32; LANES]; 3]]) -> [f32; LANES] {
+        for (([cases, patients, sums, squares], tested), moments) in groups.iter().zip(&self.tested).zip(&mut *moments)
+        {
+            for lane in 0..LANES {
+                let (cases, patients, sum) = (cases[lane].max(1.0), patients[lane], sums[lane]);
+                let scatter = (squares[lane] * patients - sum * sum).max(0.0);
+                moments[0][lane] = sum / cases;
+                moments[1][lane] = scatter / ((patients - 1.0).max(1.0) * cases * cases) + NO_VARIANCE as f32;
+                moments[2][lane] = if patients < 2.0 { 0.0 } else { tested[lane] };
+            }
+        }
+        let mut largest = [0.0_f32; LANES];
+        for (a, b) in pairs(groups.len()).map(|(a, b)| (&moments[a], &moments[b])) {
+            for (lane, largest) in largest.iter_mut().enumerate() {
+                let difference = (a[0][lane] - b[0][lane]) * a[2][lane] * b[2][lane];
+                *largest = largest.max(difference * difference / (a[1][lane] + b[1][lane]));
+            }
+        }
+        largest
+    }
+}
+
+/// For an attribute with two or more groups that is constant within each patient. For each column, `tested` says
+/// which groups have enough patients, and `overalls` gives the overall mean if it has an equity-scaled score.
+pub fn null_distributions(
+    analyser: &Analyser,
+    membership: &Membership,
+    tested: &[Vec<bool>],
+    overalls: &[Option<f64>],
+) -> Vec<NullDistribution> {
+    let patients_of = |group: usize| analyser.patients.split(&membership.groups[group]).map(|(_, cases)| cases);
+    let sizes: Vec<usize> = (0..membership.groups.len()).map(|group| patients_of(group).count()).collect();
+    let largest = (0..sizes.len()).max_by_key(|&group| sizes[group]).unwrap_or(0);
+    let largest_last = (0..sizes.len()).filter(|&group| group != largest).chain([largest]);
+    let patients: Vec<&[usize]> = largest_last.flat_map(patients_of).collect();
+    let known_cases = patients.concat();
+    let mut order: Vec<u32> = (0..patients.len() as u32).collect();
+
+    let blocks: Vec<Block> = (analyser.columns.chunks(LANES).zip(tested.chunks(LANES)))
+        .map(|(columns, tested)| {
+            let mut rows = vec![[[0.0; LANES]; 4]; patients.len()];
+            let mut common_means = [0.0; LANES];
+            for (lane, column) in columns.iter().enumerate() {
+                let (count, sum) = count_and_sum(&known_cases, &column.values);
+                common_means[lane] = sum / count.max(1.0);
+                for (row, cases) in rows.iter_mut().zip(&patients) {
+                    let (count, sum) = count_and_sum(cases, &column.values);
+                    let residual = sum - count * common_means[lane];
+                    for (totals, value) in row.iter_mut().zip([count, count.min(1.0), residual, residual * residual]) {
+                        totals[lane] = value as f32;
+                    }
+                }
+            }
+            let tested = (0..sizes.len())
+                .map(|group| array::from_fn(|lane| f32::from(tested.get(lane).is_some_and(|tested| tested[group]))))
+                .collect();
+            Block { grand_totals: add_rows(&rows, &order), rows, common_means, tested }
+        })
+        .collect();
+
+    let resamples = analyser.options.resamples as usize;
+    let mut groups = vec![[[0.0; LANES]; 4]; sizes.len()];
+    let mut moments = vec![[[0.0; LANES]; 3]; sizes.len()];
+    let mut nulls: Vec<NullDistribution> = Vec::new();
+    for (block, overalls) in blocks.iter().zip(overalls.chunks(LANES)) {
+        block.deal(&order, &sizes, largest, &mut groups);
+        nulls.extend(block.statistics(&groups, &mut moments).into_iter().zip(overalls).map(|(observed, overall)| {
+            NullDistribution { observed, draws: Vec::with_capacity(resamples), equity_scaled: overall.map(|_| 0.0) }
+        }));
+    }
+
+    let mut rng = ChaCha8Rng::seed_from_u64(analyser.options.seed.into());
+    rng.set_stream(STREAM);
+    let mut means = Vec::new();
+    for _ in 0..resamples {
+        for place in 0..order.len() - sizes[largest] {
+            // Multiplying favours no patient by more than one part in 2^32 / patients.
+            let chosen = place + ((u64::from(rng.next_u32()) * (order.len() - place) as u64) >> 32) as usize;
+            order.swap(place, chosen);
+        }
+        for ((block, nulls), overalls) in blocks.iter().zip(nulls.chunks_mut(LANES)).zip(overalls.chunks(LANES)) {
+            block.deal(&order, &sizes, largest, &mut groups);
+            let statistics = block.statistics(&groups, &mut moments);
+            for (lane, (null, overall)) in nulls.iter_mut().zip(overalls).enumerate() {
+                null.draws.push(statistics[lane]);
+                if let (Some(mean_score), Some(overall)) = (&mut null.equity_scaled, *overall) {
+                    let scored = groups.iter().zip(&moments).filter(|([cases, ..], _)| cases[lane] > 0.0);
+                    means.clear();
+                    means.extend(scored.map(|(_, [shifts, ..])| block.common_means[lane] + f64::from(shifts[lane])));
+                    *mean_score +=
+                        analyser.options.equity.scaled(overall, &means).unwrap_or(overall) / resamples as f64;
+                }
+            }
+        }
+    }
+    nulls
+}
+
+/// Each column's p-value alone, and corrected for all the columns by Westfall and Young's step-down maximum, which
+/// loses little when columns such as Dice and IoU move together. Also the largest statistic in each resample.
+pub fn p_values(nulls: &[NullDistribution]) -> (Vec<(f64, f64)>, Vec<f32>) {
+    let p_value = |observed: f32, draws: &[f32]| {
+        // A tie that rounding broke still counts against the observed value.
+        let threshold = observed * (1.0 - 1e-3) - 1e-6;
+        (1 + draws.iter().filter(|&&draw| draw >= threshold).count()) as f64 / (1 + draws.len()) as f64
+    };
+    let mut weakest_first: Vec<usize> = (0..nulls.len()).collect();
+    weakest_first.sort_by(|&a, &b| nulls[a].observed.total_cmp(&nulls[b].observed));
+    let mut maxima = vec![0.0_f32; nulls.first().map_or(0, |null| null.draws.len())];
+    let mut p_values = vec![(1.0, 1.0); nulls.len()];
+    for &column in &weakest_first {
+        let null = &nulls[column];
+        maxima.iter_mut().zip(&null.draws).for_each(|(maximum, &draw)| *maximum = maximum.max(draw));
+        p_values[column] = (p_value(null.observed, &null.draws), p_value(null.observed, &maxima));
+    }
+    let mut floor = 0.0_f64;
+    for &column in weakest_first.iter().rev() {
+        floor = floor.max(p_values[column].1);
+        p_values[column].1 = floor;
+    }
+    (p_values, maxima)
+}

@@ -1,0 +1,238 @@
+//! What an analysis finds. This is also the shape of the JSON export. Every interval is at 95%.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::metric::Metric;
+use super::options::AnalysisOptions;
+use crate::scores::{FailedCase, Unit};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Interval {
+    pub fn contains(self, value: f64) -> bool {
+        self.low <= value && value <= self.high
+    }
+
+    pub fn negated(self) -> Self {
+        Self { low: -self.high, high: -self.low }
+    }
+
+    pub(super) fn clamped(self, low: f64, high: f64) -> Self {
+        Self { low: self.low.clamp(low, high), high: self.high.clamp(low, high) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Estimate {
+    pub value: f64,
+    /// `None` without resampling, or when a group that it rests on has too few patients.
+    pub interval: Option<Interval>,
+}
+
+impl From<f64> for Estimate {
+    fn from(value: f64) -> Self {
+        Self { value, interval: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+pub struct EmptyCounts {
+    pub missed: u32,
+    pub invented: u32,
+    pub absent: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct GroupScore {
+    pub group: String,
+    /// Those in the mean.
+    pub cases: u32,
+    pub patients: u32,
+    pub mean: Option<Estimate>,
+    pub median: Option<f64>,
+    pub empty: EmptyCounts,
+}
+
+/// The mean of `first` minus the mean of `second`, which index the groups.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct GroupDifference {
+    pub first: u32,
+    pub second: u32,
+    pub difference: Estimate,
+    /// Holds for all pairs of groups at once, so it still holds for the pair that stands out.
+    pub simultaneous: Option<Interval>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// The corrected test and the simultaneous interval both say that two groups differ.
+    Gap,
+    /// The test says so, but the interval includes zero.
+    Unconfirmed,
+    /// No gap, in data that would probably have shown one that matters.
+    NoneFound,
+    TooFewCases,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct DisparityTest {
+    /// `None` when fewer than two groups have enough patients.
+    pub p: Option<f64>,
+    /// Corrected for every attribute, method, structure and metric in the analysis.
+    pub adjusted_p: Option<f64>,
+    /// The smallest gap that the corrected test would find about four times in five, whichever tested group had it.
+    pub detectable_gap: Option<f64>,
+    pub verdict: Verdict,
+}
+
+/// How far apart two or more groups are.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Disparity {
+    /// Indexes the groups.
+    pub worst: u32,
+    pub best: u32,
+    /// The largest mean minus the smallest.
+    pub gap: Estimate,
+    /// The smallest mean over the largest.
+    pub ratio: Option<f64>,
+    /// Only for higher-is-better metrics.
+    pub equity_scaled: Option<Estimate>,
+    /// What chance alone would make the equity-scaled score if the groups did not differ.
+    pub equity_scaled_if_equal: Option<f64>,
+    pub differences: Vec<GroupDifference>,
+    /// `None` without resampling.
+    pub test: Option<DisparityTest>,
+}
+
+/// One metric of one structure for one method, by group.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct GroupedScores {
+    pub method: String,
+    pub structure: String,
+    pub metric: Metric,
+    /// The mean of all cases, also those in no group.
+    pub overall: Option<f64>,
+    pub groups: Vec<GroupScore>,
+    pub disparity: Option<Disparity>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum GapStory {
+    /// The gap narrowed because the baseline's worst group got better.
+    WorstImproved,
+    /// The gap narrowed because the baseline's best group got worse.
+    BestWorsened,
+    WorstImprovedAndBestWorsened,
+    /// The gap narrowed, but neither group's change is clear alone.
+    Narrowed,
+    Widened,
+    NoClearChange,
+    TooFewCases,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct GapChange {
+    pub change: Estimate,
+    /// The baseline's worst and best groups.
+    pub worst: u32,
+    pub best: u32,
+    /// `None` without resampling.
+    pub story: Option<GapStory>,
+}
+
+/// A method minus the baseline, on the same patients.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct MethodChange {
+    pub method: String,
+    pub baseline: String,
+    pub structure: String,
+    pub metric: Metric,
+    pub groups: Vec<Option<Estimate>>,
+    pub gap: Option<GapChange>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+pub struct GroupCount {
+    pub group: String,
+    pub cases: u32,
+    pub patients: u32,
+}
+
+/// The true structure's size in each group, over the cases that have it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct StructureSizes {
+    pub structure: String,
+    pub means: Vec<Option<f64>>,
+    pub medians: Vec<Option<f64>>,
+}
+
+/// Everything about one attribute.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Breakdown {
+    pub attribute: String,
+    pub groups: Vec<GroupCount>,
+    pub unknown_cases: u32,
+    /// Some patient has cases in two groups, so the test is a bootstrap test and not a permutation test.
+    pub varies_within_patient: bool,
+    /// By structure, then metric, then method.
+    pub scores: Vec<GroupedScores>,
+    pub method_changes: Vec<MethodChange>,
+    pub sizes: Vec<StructureSizes>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct MetricSummary {
+    pub metric: Metric,
+    pub mean: f64,
+    pub median: f64,
+}
+
+/// Every available metric of one structure for one method, over all cases.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct StructureSummary {
+    pub method: String,
+    pub structure: String,
+    pub empty: EmptyCounts,
+    pub metrics: Vec<MetricSummary>,
+}
+
+/// What was analysed, and how.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Overview {
+    pub segfair_version: String,
+    /// With every automatic choice filled in.
+    pub options: AnalysisOptions,
+    pub synthetic: bool,
+    /// Small groups are merged or withheld, and nothing names a case or a file.
+    pub shareable: bool,
+    pub cases: u32,
+    pub patients: u32,
+    pub methods: Vec<String>,
+    pub structures: Vec<String>,
+    pub unit: Option<Unit>,
+    pub nsd_tolerance: Option<f64>,
+    /// The HD95 values come from another tool, whose table does not name their variant.
+    pub hd95_unstated: bool,
+    pub cases_left_out: u32,
+    pub cases_scored_as_missed: u32,
+    pub failed_cases: Vec<FailedCase>,
+    pub note_count: u32,
+    pub notes: Vec<String>,
+    pub summary: Vec<StructureSummary>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Analysis {
+    #[serde(flatten)]
+    pub overview: Overview,
+    /// All cases as one group.
+    pub overall: Breakdown,
+    pub attributes: Vec<Breakdown>,
+}

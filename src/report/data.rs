@@ -1,0 +1,128 @@
+//! An analysis as JSON or CSV, at full precision.
+
+use serde::Serialize;
+
+use super::{escape, prose};
+use crate::fairness::Metric;
+use crate::fairness::results::{Analysis, Breakdown, Estimate, GroupedScores};
+use crate::scores::Unit;
+
+pub fn json(analysis: &Analysis) -> String {
+    #[derive(Serialize)]
+    struct Sentence<'a> {
+        attribute: &'a str,
+        sentence: String,
+    }
+    #[derive(Serialize)]
+    struct Report<'a> {
+        format: &'static str,
+        verdicts: Vec<Sentence<'a>>,
+        methods_paragraph: String,
+        #[serde(flatten)]
+        analysis: &'a Analysis,
+    }
+    let verdicts = (analysis.attributes.iter())
+        .filter_map(|of| Some(Sentence { attribute: &of.attribute, sentence: prose::verdict(&analysis.overview, of)? }))
+        .collect();
+    let methods_paragraph = prose::methods_paragraph(&analysis.overview);
+    let report = Report { format: "segfair-analysis/1", verdicts, methods_paragraph, analysis };
+    serde_json::to_string_pretty(&report).expect("a report has only text keys") + "\n"
+}
+
+/// A statistic's name, its group, the group or method that it is set against, and its value.
+type Entry<'a> = (&'static str, &'a str, &'a str, Option<Estimate>);
+
+fn entries(scores: &GroupedScores) -> Vec<Entry<'_>> {
+    let plain = |value: Option<f64>| value.map(Estimate::from);
+    let mut entries = vec![("overall", "", "", plain(scores.overall))];
+    for of in &scores.groups {
+        entries.extend([("mean", of.group.as_str(), "", of.mean), ("median", &of.group, "", plain(of.median))]);
+        let counts = [of.cases, of.patients, of.empty.missed, of.empty.invented, of.empty.absent];
+        let named = ["cases", "patients", "missed", "invented", "absent"].into_iter().zip(counts);
+        entries.extend(named.map(|(name, count)| (name, of.group.as_str(), "", plain(Some(count.into())))));
+    }
+    if let Some(of) = &scores.disparity {
+        let name = |group: u32| scores.groups[group as usize].group.as_str();
+        entries.extend([
+            ("gap", name(of.worst), name(of.best), Some(of.gap)),
+            ("ratio", name(of.worst), name(of.best), plain(of.ratio)),
+            ("equity_scaled", "", "", of.equity_scaled),
+            ("equity_scaled_if_equal", "", "", plain(of.equity_scaled_if_equal)),
+            ("p", "", "", plain(of.test.and_then(|test| test.p))),
+            ("adjusted_p", "", "", plain(of.test.and_then(|test| test.adjusted_p))),
+            ("detectable_gap", "", "", plain(of.test.and_then(|test| test.detectable_gap))),
+        ]);
+        entries
+            .extend(of.differences.iter().map(|d| ("difference", name(d.first), name(d.second), Some(d.difference))));
+    }
+    entries
+}
+
+/// Each entry with its method, structure and metric.
+fn located_entries(breakdown: &Breakdown) -> Vec<(&str, &str, Option<Metric>, Entry<'_>)> {
+    let names = || breakdown.groups.iter().map(|group| group.group.as_str());
+    let mut all = vec![("", "", None, ("unknown_cases", "", "", Some(f64::from(breakdown.unknown_cases).into())))];
+    for of in &breakdown.scores {
+        all.extend(entries(of).into_iter().map(|entry| (&*of.method, &*of.structure, Some(of.metric), entry)));
+    }
+    for of in &breakdown.method_changes {
+        let groups = names().zip(&of.groups).map(|(group, &change)| ("change", group, &*of.baseline, change));
+        let gap = ("gap_change", "", &*of.baseline, of.gap.map(|gap| gap.change));
+        all.extend(groups.chain([gap]).map(|entry| (&*of.method, &*of.structure, Some(of.metric), entry)));
+    }
+    for of in &breakdown.sizes {
+        for (name, sizes) in [("mean_size", &of.means), ("median_size", &of.medians)] {
+            let entries = names().zip(sizes).map(|(group, size)| (name, group, "", size.map(Estimate::from)));
+            all.extend(entries.map(|entry| ("", &*of.structure, None, entry)));
+        }
+    }
+    all
+}
+
+/// One statistic a row, each with the conventions, so that a filtered table still names them.
+pub fn csv(analysis: &Analysis) -> String {
+    let overview = &analysis.overview;
+    let constants = [
+        ("unit", overview.unit.map_or("", Unit::name).into()),
+        ("equity_formula", overview.options.equity.name().into()),
+        ("hd95_variant", prose::hd95_name(overview).into()),
+        ("empty_masks", overview.options.empty_masks.name().into()),
+        ("seed", overview.options.seed.to_string()),
+        ("resamples", overview.options.resamples.to_string()),
+        ("synthetic", overview.synthetic.to_string()),
+        ("cases_left_out", overview.cases_left_out.to_string()),
+        ("cases_scored_as_missed", overview.cases_scored_as_missed.to_string()),
+    ];
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let mut write = |cells: [&str; 10], constants: &mut dyn Iterator<Item = &str>| {
+        let cells = cells.into_iter().map(escape::spreadsheet).map(String::from).chain(constants.map(String::from));
+        writer.write_record(cells).expect("rows of one length go to memory");
+    };
+    let values = || constants.iter().map(|(_, value): &(_, String)| value.as_str());
+    let heading =
+        ["attribute", "method", "structure", "metric", "statistic", "group", "against", "value", "low", "high"];
+    write(heading, &mut constants.iter().map(|&(name, _)| name));
+    for breakdown in [&analysis.overall].into_iter().chain(&analysis.attributes) {
+        for (method, structure, metric, (statistic, group, against, estimate)) in located_entries(breakdown) {
+            let Some(Estimate { value, interval }) = estimate else { continue };
+            let [value, low, high] = [Some(value), interval.map(|i| i.low), interval.map(|i| i.high)]
+                .map(|number| number.map(|number| number.to_string()).unwrap_or_default());
+            let metric = metric.map_or("", Metric::label);
+            write(
+                [&breakdown.attribute, method, structure, metric, statistic, group, against, &value, &low, &high],
+                &mut values(),
+            );
+        }
+    }
+    for case in &overview.failed_cases {
+        let outcome = if case.scored_as_missed { "scored_as_missed" } else { "left_out" };
+        write(
+            ["", case.method.as_deref().unwrap_or(""), "", "", outcome, &case.id, &case.cause, "", "", ""],
+            &mut values(),
+        );
+    }
+    for note in &overview.notes {
+        write(["", "", "", "", "note", "", note, "", "", ""], &mut values());
+    }
+    String::from_utf8(writer.into_inner().expect("memory takes any bytes")).expect("the cells are text")
+}

@@ -1,0 +1,74 @@
+//! Numbers and names as reports write them.
+
+use crate::fairness::Metric;
+use crate::fairness::results::{EmptyCounts, Estimate, Interval};
+use crate::scores::Unit;
+
+pub const NO_VALUE: &str = "–";
+
+/// Scores have four decimals, as in the paper, and distances two.
+pub fn value(metric: Metric, value: f64) -> String {
+    let text = format!("{value:.*}", if metric.is_distance() { 2 } else { 4 });
+    // A negative number that rounds to zero loses its sign.
+    text.strip_prefix('-').filter(|rest| rest.bytes().all(|byte| b"0.".contains(&byte))).unwrap_or(&text).into()
+}
+
+pub fn optional(metric: Metric, number: Option<f64>) -> String {
+    number.map_or(NO_VALUE.into(), |number| value(metric, number))
+}
+
+pub fn signed(metric: Metric, number: f64) -> String {
+    format!("{}{}", if number > 0.0 { "+" } else { "" }, value(metric, number))
+}
+
+pub fn interval(metric: Metric, interval: Interval) -> String {
+    format!("{} to {}", value(metric, interval.low), value(metric, interval.high))
+}
+
+/// A signed change, with its interval in brackets.
+pub fn change(metric: Metric, estimate: Estimate) -> String {
+    let limits = estimate.interval.map(|limits| format!(" ({})", interval(metric, limits)));
+    signed(metric, estimate.value) + &limits.unwrap_or_default()
+}
+
+pub fn p_value(p: f64) -> String {
+    // Rounding up never shows a p-value as smaller than it is.
+    format!("{:.3}", (p * 1000.0 - 1e-9).ceil() / 1000.0)
+}
+
+pub fn count(count: impl Into<u64>, noun: &str) -> String {
+    let count = count.into();
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Only the counts above zero.
+pub fn empty_counts(counts: EmptyCounts) -> impl Iterator<Item = String> {
+    let named = [(counts.missed, "missed"), (counts.invented, "invented"), (counts.absent, "absent")];
+    named.into_iter().filter(|&(count, _)| count > 0).map(|(count, name)| format!("{count} {name}"))
+}
+
+/// With its unit, if it has one.
+pub fn metric_name(metric: Metric, unit: Option<Unit>) -> String {
+    match unit.filter(|_| metric.is_distance()) {
+        Some(unit) => format!("{} ({})", metric.label(), unit.name()),
+        None => metric.label().into(),
+    }
+}
+
+pub fn metric_heading(metric: Metric, unit: Option<Unit>) -> String {
+    metric_name(metric, unit) + if metric.higher_is_better() { "↑" } else { "↓" }
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// `a`, `a and b`, `a, b and c`.
+pub fn listed<T: AsRef<str>>(items: &[T]) -> String {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}

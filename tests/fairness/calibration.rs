@@ -1,0 +1,271 @@
+//! Simulates cohorts whose true means are known, and counts how often the intervals and tests are right.
+//!
+//! `SEGFAIR_REPLICATES=2000 cargo test --profile quick --test fairness calibration -- --nocapture` is the full run,
+//! held to the targets as they stand. A shorter run allows for its own sampling error.
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rand_distr::{Distribution, Gamma};
+use segfair::fairness::equity::EquityFormula;
+use segfair::fairness::results::{Estimate, Verdict};
+use segfair::fairness::{Analyser, AnalysisOptions};
+
+use crate::studies::study;
+
+const FULL_REPLICATES: u32 = 2000;
+const QUICK_REPLICATES: u32 = 200;
+
+/// The shares of a score's variance that belong to the patient, the eye and the method.
+const SHARES: [f64; 3] = [0.6, 0.25, 0.15];
+
+#[derive(Clone, Copy)]
+struct Group {
+    mean: f64,
+    sd: f64,
+    missed: f64,
+}
+
+#[derive(Clone)]
+struct Scenario {
+    name: &'static str,
+    groups: Vec<Group>,
+    /// How many patients have each list of cases, given as each case's group.
+    patients: Vec<(usize, Vec<usize>)>,
+    /// A second method's mean minus the first's, in each group.
+    second_method: Option<Vec<f64>>,
+    /// Further attributes that mean nothing, to be corrected for.
+    idle_attributes: usize,
+}
+
+fn scenario(name: &'static str, patients: &[usize], means: &[f64], sds: &[f64], missed: &[f64]) -> Scenario {
+    Scenario {
+        name,
+        groups: (0..patients.len()).map(|g| Group { mean: means[g], sd: sds[g], missed: missed[g] }).collect(),
+        patients: patients.iter().enumerate().map(|(group, &count)| (count, vec![group; 2])).collect(),
+        second_method: None,
+        idle_attributes: 0,
+    }
+}
+
+/// The two gamma variables of a Beta score, with a share of their shapes. Sums of such parts are exactly Beta.
+fn part(rng: &mut ChaCha8Rng, group: Group, share: f64) -> [f64; 2] {
+    let size = group.mean * (1.0 - group.mean) / (group.sd * group.sd) - 1.0;
+    [group.mean, 1.0 - group.mean].map(|side| Gamma::new(side * size * share, 1.0).unwrap().sample(rng))
+}
+
+#[derive(Default)]
+struct Rate {
+    hits: u32,
+    trials: u32,
+}
+
+impl Rate {
+    fn add(&mut self, hit: bool) {
+        self.hits += u32::from(hit);
+        self.trials += 1;
+    }
+
+    fn cover(&mut self, estimate: Estimate, truth: f64) {
+        estimate.interval.inspect(|interval| self.add(interval.contains(truth)));
+    }
+
+    fn percent(&self) -> Option<f64> {
+        (self.trials > 0).then(|| 100.0 * f64::from(self.hits) / f64::from(self.trials))
+    }
+}
+
+#[derive(Default)]
+struct Tally {
+    means: [Rate; 3],
+    differences: [Rate; 3],
+    gap: Rate,
+    /// One for each formula.
+    equity_scaled: [Rate; 3],
+    changes: [Rate; 3],
+    gap_change: Rate,
+    /// In any attribute and method.
+    significant: Rate,
+    gap_verdict: Rate,
+    none_found: Rate,
+}
+
+fn spread(means: &[f64]) -> f64 {
+    means.iter().copied().fold(f64::MIN, f64::max) - means.iter().copied().fold(f64::MAX, f64::min)
+}
+
+impl Scenario {
+    fn true_means(&self) -> Vec<f64> {
+        self.groups.iter().map(|group| group.mean * (1.0 - group.missed)).collect()
+    }
+
+    fn replicate(&self, seed: u32, resamples: u32, tally: &mut Tally) {
+        let rng = &mut ChaCha8Rng::seed_from_u64(u64::from(seed) + 1_000_000);
+        let mut dice = vec![Vec::new(); 1 + usize::from(self.second_method.is_some())];
+        let mut columns = vec![Vec::new(); 2 + self.idle_attributes];
+        for (patient, cases) in self.patients.iter().flat_map(|(count, cases)| vec![cases; *count]).enumerate() {
+            // A patient in two groups has scores of one shape, moved to each group's mean.
+            let shape = self.groups[cases[0]];
+            let of_patient = part(rng, shape, SHARES[0]);
+            let idle: Vec<usize> = (0..self.idle_attributes).map(|_| rng.random_range(0..3_u32) as usize).collect();
+            for &group in cases {
+                let of_eye = part(rng, shape, SHARES[1]);
+                for (method, dice) in dice.iter_mut().enumerate() {
+                    let own = part(rng, shape, SHARES[2]);
+                    let [a, b] = [0, 1].map(|side| of_patient[side] + of_eye[side] + own[side]);
+                    let change = self.second_method.as_ref().filter(|_| method == 1).map_or(0.0, |by| by[group]);
+                    let score = a / (a + b) - shape.mean + self.groups[group].mean + change;
+                    dice.push(if rng.random_bool(self.groups[group].missed) { 0.0 } else { score });
+                }
+                columns
+                    .iter_mut()
+                    .zip([patient, group].iter().chain(&idle))
+                    .for_each(|(cells, &cell)| cells.push(cell));
+            }
+        }
+        let named: Vec<_> = ["patient", "group", "a", "b", "c"].into_iter().zip(columns).collect();
+        let study = study(&dice, &named);
+        let formula = seed as usize % 3;
+        let options = AnalysisOptions { seed, resamples, equity: EquityFormula::ALL[formula], ..Default::default() };
+        let analyser = Analyser::new(&study, &options).unwrap();
+        let parts: Vec<_> = (1..analyser.part_count()).map(|part| analyser.breakdown(part).unwrap()).collect();
+
+        let truth = self.true_means();
+        let scores = &parts[0].scores[0];
+        let disparity = scores.disparity.as_ref().unwrap();
+        for ((rate, group), &truth) in tally.means.iter_mut().zip(&scores.groups).zip(&truth) {
+            rate.cover(group.mean.unwrap(), truth);
+        }
+        for (rate, pair) in tally.differences.iter_mut().zip(&disparity.differences) {
+            rate.cover(pair.difference, truth[pair.first as usize] - truth[pair.second as usize]);
+        }
+        tally.gap.cover(disparity.gap, spread(&truth));
+        let overall = scores.groups.iter().zip(&truth).map(|(group, mean)| f64::from(group.cases) * mean).sum::<f64>();
+        let scaled = options.equity.scaled(overall / dice[0].len() as f64, &truth).unwrap();
+        tally.equity_scaled[formula].cover(disparity.equity_scaled.unwrap(), scaled);
+        if let Some(by) = &self.second_method {
+            let change = &parts[0].method_changes[0];
+            for ((rate, found), &by) in tally.changes.iter_mut().zip(&change.groups).zip(by) {
+                rate.cover(found.unwrap(), by);
+            }
+            let after: Vec<f64> = truth.iter().zip(by).map(|(mean, by)| mean + by).collect();
+            tally.gap_change.cover(change.gap.unwrap().change, spread(&after) - spread(&truth));
+        }
+        let tests =
+            || parts.iter().flat_map(|part| &part.scores).map(|of| of.disparity.as_ref().unwrap().test.unwrap());
+        tally.significant.add(tests().any(|test| test.adjusted_p.is_some_and(|p| p <= 0.05)));
+        tally.gap_verdict.add(tests().any(|test| test.verdict == Verdict::Gap));
+        tally.none_found.add(disparity.test.unwrap().verdict == Verdict::NoneFound);
+    }
+
+    fn run(&self) -> Tally {
+        let replicates = std::env::var("SEGFAIR_REPLICATES").map_or(QUICK_REPLICATES, |count| count.parse().unwrap());
+        let resamples = if replicates < FULL_REPLICATES { 400 } else { AnalysisOptions::default().resamples };
+        let mut tally = Tally::default();
+        (0..replicates).for_each(|seed| self.replicate(seed, resamples, &mut tally));
+        let show = |rates: &[Rate]| {
+            rates.iter().filter_map(Rate::percent).map(|p| format!("{p:.1}")).collect::<Vec<_>>().join(" ")
+        };
+        let one = |rate| show(std::slice::from_ref(rate));
+        println!(
+            "{}: means [{}] differences [{}] gap [{}] ES [{}] changes [{}] gap change [{}] p<=0.05 [{}] gap verdict [{}] none found [{}]",
+            self.name,
+            show(&tally.means),
+            show(&tally.differences),
+            one(&tally.gap),
+            show(&tally.equity_scaled),
+            show(&tally.changes),
+            one(&tally.gap_change),
+            one(&tally.significant),
+            one(&tally.gap_verdict),
+            one(&tally.none_found),
+        );
+        tally
+    }
+}
+
+/// A short run may miss a target by three of its standard errors.
+#[track_caller]
+fn expect<'a>(what: &str, rates: impl IntoIterator<Item = &'a Rate>, low: f64, high: f64) {
+    for rate in rates {
+        let Some(percent) = rate.percent() else { continue };
+        let is_full = std::env::var("SEGFAIR_REPLICATES")
+            .is_ok_and(|count| count.parse().is_ok_and(|n: u32| n >= FULL_REPLICATES));
+        let slack = if is_full { 0.0 } else { 3.0 * (5.0 * 95.0 / f64::from(rate.trials)).sqrt() };
+        assert!((low - slack..=high + slack).contains(&percent), "{what}: {percent:.1}% is outside {low} to {high}");
+    }
+}
+
+const PATIENTS: [usize; 3] = [20, 52, 918];
+const SDS: [f64; 3] = [0.14, 0.10, 0.08];
+const LEVEL: [f64; 3] = [0.85; 3];
+const APART: [f64; 3] = [0.75, 0.82, 0.85];
+const NONE: [f64; 3] = [0.0; 3];
+
+fn check(scenario: &Scenario, lowest_coverage: f64, highest_coverage: f64) -> Tally {
+    let tally = scenario.run();
+    assert!(tally.means.iter().any(|rate| rate.trials == tally.significant.trials), "no intervals were given");
+    let signed = tally.means.iter().chain(&tally.differences).chain(&tally.changes);
+    expect("means and differences", signed, lowest_coverage, highest_coverage);
+    expect("gap and ES", tally.equity_scaled.iter().chain([&tally.gap, &tally.gap_change]), lowest_coverage, 100.0);
+    if spread(&scenario.true_means()) < 1e-12 {
+        expect("false gaps", [&tally.gap_verdict], 0.0, 6.5);
+    }
+    tally
+}
+
+#[test]
+fn level_groups() {
+    let tally = check(&scenario("level", &PATIENTS, &LEVEL, &SDS, &NONE), 93.0, 97.0);
+    expect("false alarms", [&tally.significant], 0.0, 6.5);
+}
+
+#[test]
+fn a_true_gap() {
+    let tally = check(&scenario("apart", &PATIENTS, &APART, &SDS, &NONE), 93.0, 97.0);
+    expect("power", [&tally.gap_verdict], 80.0, 100.0);
+    expect("false reassurance", [&tally.none_found], 0.0, 0.0);
+}
+
+#[test]
+fn an_attribute_that_varies_within_patients() {
+    let eyes = scenario("left and right eyes", &[0, 0], &LEVEL, &[0.12; 2], &NONE);
+    let mixed = vec![(12, vec![0, 0]), (16, vec![0, 1]), (150, vec![1, 1])];
+    for scenario in [
+        Scenario { patients: vec![(30, vec![0, 1])], ..eyes.clone() },
+        Scenario { name: "a diagnosis in one or both eyes", patients: mixed, ..eyes },
+    ] {
+        expect("false alarms", [&check(&scenario, 93.0, 97.0).significant], 0.0, 6.5);
+    }
+}
+
+#[test]
+fn two_methods() {
+    let closing = scenario("a method that lifts the worst group", &[20, 52, 200], &APART, &SDS, &NONE);
+    check(&Scenario { second_method: Some(vec![0.05, 0.0, -0.01]), ..closing }, 93.0, 97.0);
+    let alike = scenario("two like methods, four attributes", &[20, 52, 200], &LEVEL, &SDS, &NONE);
+    let tally = check(&Scenario { second_method: Some(NONE.into()), idle_attributes: 3, ..alike }, 93.0, 97.0);
+    expect("false alarms", [&tally.significant], 0.0, 6.5);
+}
+
+#[test]
+fn harder_cohorts() {
+    let smaller = [20, 52, 300];
+    let visits = [(0, 8), (1, 16), (2, 60)].map(|(group, count)| [1, 2, 6].map(|cases| (count, vec![group; cases])));
+    for scenario in [
+        scenario("wide", &smaller, &LEVEL, &[0.25, 0.18, 0.10], &NONE),
+        scenario("wide and apart", &smaller, &APART, &[0.25, 0.18, 0.10], &NONE),
+        scenario("3% missed", &smaller, &LEVEL, &SDS, &[0.03; 3]),
+        scenario("2% missed, narrow", &smaller, &LEVEL, &[0.03; 3], &[0.02; 3]),
+        scenario("10% missed in the smallest group", &smaller, &LEVEL, &SDS, &[0.1, 0.01, 0.01]),
+        scenario("10 patients", &[10, 12, 300], &LEVEL, &SDS, &NONE),
+        Scenario { patients: visits.concat(), ..scenario("1 to 6 images a patient", &smaller, &LEVEL, &SDS, &NONE) },
+    ] {
+        check(&scenario, 92.0, 100.0);
+    }
+}
+
+#[test]
+fn a_tiny_group_gets_no_interval_and_no_all_clear() {
+    let tally = check(&scenario("6 patients", &[6, 52, 300], &LEVEL, &SDS, &NONE), 93.0, 97.0);
+    assert_eq!((tally.means[0].trials, tally.gap.trials, tally.none_found.hits), (0, 0, 0));
+}

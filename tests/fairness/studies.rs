@@ -1,0 +1,65 @@
+//! Small studies to analyse.
+
+use segfair::fairness::results::Analysis;
+use segfair::fairness::{Analyser, AnalysisOptions};
+use segfair::formats::table::{Table, read_table};
+use segfair::scores::{Attribute, CaseScore, Measures, Status, Study, Unit};
+
+/// One structure, `cup`, with each method's Dice. A Dice of 0 is a miss, and NaN is an absent structure.
+pub fn study<S: ToString>(dice: &[Vec<f64>], attributes: &[(&str, Vec<S>)]) -> Study {
+    let score = |method: usize, case: usize| {
+        let dice = dice[method][case];
+        let status = if dice.is_nan() {
+            Status::Absent
+        } else if dice == 0.0 {
+            Status::Missed
+        } else {
+            Status::Ok
+        };
+        let measures = Measures { dice: Some(dice).filter(|dice| !dice.is_nan()), ..Measures::default() };
+        CaseScore { method: method as u32, case: case as u32, structure: 0, status, measures }
+    };
+    let attribute = |(name, cells): &(&str, Vec<S>)| Attribute {
+        name: name.to_string(),
+        cells: cells.iter().map(ToString::to_string).collect(),
+    };
+    Study {
+        methods: (0..dice.len()).map(|method| format!("m{method}")).collect(),
+        case_ids: (0..dice[0].len()).map(|case| format!("case{case:05}")).collect(),
+        structures: vec!["cup".into()],
+        scores: (0..dice.len())
+            .flat_map(|m| (0..dice[0].len()).map(move |case| (m, case)))
+            .map(|(m, c)| score(m, c))
+            .collect(),
+        attributes: attributes.iter().map(attribute).collect(),
+        unit: Some(Unit::Px),
+        nsd_tolerance: Some(2.0),
+        failed_cases: Vec::new(),
+        notes: Vec::new(),
+        input_hashes: Vec::new(),
+        synthetic: false,
+    }
+}
+
+/// Each label as often as its count.
+pub fn repeated<'a>(counts: &[(&'a str, usize)]) -> Vec<&'a str> {
+    counts.iter().flat_map(|&(label, count)| std::iter::repeat_n(label, count)).collect()
+}
+
+/// Evenly spread over -0.05 to 0.05, in no order.
+pub fn noise(index: usize) -> f64 {
+    (index as f64 * 0.618_033_988_75).fract() * 0.1 - 0.05
+}
+
+pub fn analyse(study: &Study, options: &AnalysisOptions) -> Analysis {
+    Analyser::new(study, options).unwrap().analyse().unwrap()
+}
+
+pub fn table(path: &str, text: &str) -> (String, Table) {
+    (path.into(), read_table(path, text.as_bytes()).unwrap())
+}
+
+#[track_caller]
+pub fn assert_near(found: f64, expected: f64, tolerance: f64) {
+    assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
+}
