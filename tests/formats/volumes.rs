@@ -10,7 +10,6 @@ fn nrrd(fields: &str, data: &[u8]) -> Vec<u8> {
 proptest! {
     #![proptest_config(support::seeded(60))]
 
-    /// The checksum skips stretches of zeros, so they are of every length and alignment here.
     #[test]
     fn gzip_is_checked_across_buffers(runs in prop::collection::vec((0u8..2, 1usize..150_000), 1..12), flip: prop::sample::Index) {
         let mut voxels: Vec<u8> = runs.iter().flat_map(|&(value, count)| std::iter::repeat_n(value, count)).collect();

@@ -87,9 +87,13 @@ fn grids(path: &str, bytes: &[u8], fill_merged: bool) -> Result<Vec<Grid>, Table
 
 /// Text in UTF-8, in UTF-16 with a byte-order mark, or in a legacy code page, told apart as Firefox does.
 pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+    // The detector would say the same, but takes a second for every few megabytes.
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text.strip_prefix('\u{FEFF}').unwrap_or(text).into();
+    }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    detector.guess(None, Utf8Detection::Allow).decode(bytes).0
+    detector.guess(None, Utf8Detection::Deny).decode(bytes).0
 }
 
 fn trimmed(cell: &str) -> String {

@@ -21,7 +21,7 @@ pub fn use_decimal_points(rows: &mut [Vec<String>]) {
     let table_mark = shown.next().filter(|&first| shown.all(|mark| mark == first));
     for row in rows {
         for (index, (cell, column)) in row.iter_mut().zip(&columns).enumerate() {
-            if !column.is_numeric() || is_plain_integer(cell) {
+            if !column.is_numeric() || is_plain_integer(cell) || is_plain_decimal(cell) {
                 continue;
             }
             // The first column is usually ids, where `1.001` is no thousand.
@@ -55,6 +55,9 @@ impl Evidence {
     fn add(&mut self, cell: &str) {
         if is_plain_integer(cell) {
             self.numbers += 1;
+        } else if is_plain_decimal(cell) {
+            self.numbers += 1;
+            self.points += 1;
         } else if cell.contains(char::is_numeric) {
             let [point, comma] = ['.', ','].map(|mark| respell(cell, mark).is_some());
             *(if point || comma { &mut self.numbers } else { &mut self.others }) += 1;
@@ -79,6 +82,11 @@ impl Evidence {
 
 fn is_plain_integer(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Already spelled as it should be, with a point that cannot be grouping thousands.
+fn is_plain_decimal(text: &str) -> bool {
+    text.split_once('.').is_some_and(|(_, fraction)| fraction.len() != 3) && text.parse::<f64>().is_ok()
 }
 
 /// `text` as Rust spells a number, if it is one with this decimal mark.
