@@ -3,6 +3,7 @@ export { version } from "segfair";
 // score
 
 // results
+export { askStudy, holdStudy } from "../results/tasks";
 
 // check
 

@@ -1,0 +1,122 @@
+// The study on show, and its analysis. Tables come from one worker at once; intervals follow from others.
+import { batch, effect, signal } from "@preact/signals";
+import type { AnalysisOptions, AnalysisPart, Estimates, Study, StudyAnalyser } from "segfair";
+import { setUnsaved } from "../app/unsaved";
+import { messageOf } from "../components/Notice";
+import { Cancelled } from "../worker/bridge";
+import { workerCount } from "../worker/pool";
+import { StudyWorker } from "./study-worker";
+import type { Question } from "./tasks";
+
+export type { CaseSelection } from "segfair";
+
+export const study = signal<Study>();
+/** What the user chose. The core fills in the rest. */
+export const analysisOptions = signal<AnalysisOptions>({});
+
+export interface Shown {
+  study: Study;
+  estimates: Estimates;
+  /** The estimates' parts again, each once its intervals are there. */
+  resampled: (AnalysisPart | undefined)[];
+}
+
+/** Stays as it is when new options are refused, so that they can be corrected. */
+export const shown = signal<Shown>();
+export const problem = signal<string>();
+
+const bytesPerScore = 1000;
+/** Up to this size, finishing an outdated part is quicker than sending the study to a new worker. */
+const maxScoresToWaitFor = 60_000;
+
+const front = new StudyWorker();
+const resamplers: StudyWorker[] = [];
+let latestRun = 0;
+
+export function showStudy(next: Study, options: AnalysisOptions = {}): void {
+  batch(() => {
+    study.value = next;
+    analysisOptions.value = options;
+  });
+}
+
+export function choose(choices: AnalysisOptions): void {
+  analysisOptions.value = { ...analysisOptions.value, ...choices };
+}
+
+export function markScoresSaved(): void {
+  setUnsaved("scores", false);
+}
+
+export function reportProblem(thrown: unknown): void {
+  if (!(thrown instanceof Cancelled)) problem.value = messageOf(thrown);
+}
+
+type AfterOptions<Name extends Question> =
+  Parameters<StudyAnalyser[Name]> extends [unknown, ...infer Rest] ? Rest : never;
+
+/** Asks about the analysis on show. */
+export async function ask<Name extends Question>(
+  question: Name,
+  ...rest: AfterOptions<Name>
+): Promise<ReturnType<StudyAnalyser[Name]>> {
+  const current = study.peek();
+  if (!current) throw new Cancelled("Cancelled");
+  const options = shown.peek()?.estimates.overview.options ?? analysisOptions.peek();
+  // An export resamples everything again, which must not hold up the tables.
+  const worker = question === "export" ? new StudyWorker() : front;
+  try {
+    return await worker.ask(current, question, ...([options, ...rest] as unknown as Parameters<StudyAnalyser[Name]>));
+  } finally {
+    if (worker !== front) worker.stop();
+  }
+}
+
+async function resample(current: Study, estimates: Estimates, run: number): Promise<void> {
+  const count = Math.min(estimates.parts.length, workerCount(current.scores.length * bytesPerScore));
+  while (resamplers.length < count) resamplers.push(new StudyWorker());
+  // All cases, part 0, is shown last.
+  const queue = [...estimates.parts.keys()].map((place) => (place + 1) % estimates.parts.length).values();
+  const drain = async (worker: StudyWorker): Promise<void> => {
+    for (const index of queue) {
+      const part = await worker.ask(current, "part", estimates.overview.options, index);
+      const before = shown.peek();
+      if (run !== latestRun || !before) return;
+      shown.value = { ...before, resampled: before.resampled.map((old, place) => (place === index ? part : old)) };
+    }
+  };
+  await Promise.all(resamplers.slice(0, count).map(drain));
+}
+
+let latestAsked = 0;
+
+async function refresh(current: Study, options: AnalysisOptions): Promise<void> {
+  const asked = ++latestAsked;
+  const estimates = await front.ask(current, "estimates", options);
+  if (asked !== latestAsked || current !== study.peek()) return;
+  const isBusy = shown.peek()?.resampled.includes(undefined);
+  if (isBusy && current.scores.length > maxScoresToWaitFor) for (const worker of resamplers) worker.stop();
+  const run = ++latestRun;
+  batch(() => {
+    problem.value = undefined;
+    shown.value = { study: current, estimates, resampled: estimates.parts.map(() => undefined) };
+  });
+  // Lets the tables be drawn before other workers are sent the study.
+  await new Promise((resolve) => setTimeout(resolve, 20));
+  if (run === latestRun) await resample(current, estimates, run);
+}
+
+effect(() => {
+  const current = study.value;
+  latestRun++;
+  for (const worker of resamplers) worker.stop();
+  if (!current) front.stop();
+  shown.value = undefined;
+  problem.value = undefined;
+  setUnsaved("scores", current !== undefined && !current.synthetic);
+  if (!current) front.warmUp().catch(reportProblem);
+});
+
+effect(() => {
+  if (study.value) refresh(study.value, analysisOptions.value).catch(reportProblem);
+});
