@@ -3,6 +3,7 @@
 //! The library does no I/O: files reach it through [`files::Store`]. `ARCHITECTURE.md` follows the data.
 
 pub mod cohort;
+pub mod example;
 pub mod fairness;
 pub mod files;
 pub mod formats;
@@ -11,6 +12,7 @@ pub mod outline;
 pub mod overlap;
 pub mod report;
 pub mod scores;
+pub mod settings;
 pub mod surface;
 pub mod synthesis;
 pub mod wasm;

@@ -48,15 +48,6 @@ impl Run {
         found.map(|(place, _)| place).ok_or_else(|| format!("The masks of {id:?} are not among the files"))
     }
 
-    /// What a store must hold to view a case.
-    pub fn view_handles(&self, id: &str) -> Result<Vec<u32>, String> {
-        let (job, _) = self.locate(id)?;
-        Ok(self.jobs[job]
-            .handles()
-            .chain(self.photos.get(&job).into_iter().flat_map(|photo| photo.handles()))
-            .collect())
-    }
-
     pub fn view(&self, id: &str, store: &dyn Store) -> Result<CaseView, String> {
         let (index, in_stack) = self.locate(id)?;
         let job = &self.jobs[index];

@@ -4,10 +4,16 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::{LabelSpec, Role};
+use crate::files::file_name;
 use crate::formats::{Axes, MaskOptions};
 
 /// The name of the truth's side. The other sides go by their methods' names.
 pub const TRUTH: &str = "truth";
+
+/// A name that no method shares with the truth's side.
+pub fn method_name(name: &str) -> String {
+    if name.trim() == TRUTH { format!("{TRUTH} (predicted)") } else { name.trim().into() }
+}
 
 /// What becomes of a case whose prediction is missing or unreadable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
@@ -110,6 +116,13 @@ impl Choices {
             self.sides.len() - 1
         });
         &mut self.sides[index]
+    }
+
+    /// A replay may find the table in another folder.
+    pub fn table(&self, path: &str) -> Option<&TableChoice> {
+        let same_name =
+            || self.tables.iter().find(|choice| choice.is_used && file_name(&choice.path) == file_name(path));
+        self.tables.iter().find(|choice| choice.path == path).or_else(same_name)
     }
 
     pub(super) fn check(&self) -> Result<(), &'static str> {

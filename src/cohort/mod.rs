@@ -23,7 +23,9 @@ mod tables;
 mod wording;
 
 pub use case_view::{CaseOverview, CaseView, SliceOutlines};
-pub use choices::{Choices, ManualPair, MissingRule, Resize, SideChoice, SourceChoice, TRUTH, TableChoice};
+pub use choices::{
+    Choices, ManualPair, MissingRule, Resize, SideChoice, SourceChoice, TRUTH, TableChoice, method_name,
+};
 pub use job::{Job, Outcome, Recipe};
 pub use labels::{Label, LabelSpec, Reading, Thumbnail};
 pub use measure::{Grid, measure};

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use super::wording::some_of;
 use super::{Choices, LabelSpec, Role, Thumbnail};
 use crate::formats::Axes;
 
@@ -24,6 +25,8 @@ pub struct Plan {
     pub questions: Vec<Question>,
     /// The choices with those proposals filled in.
     pub confirmed: Choices,
+    /// The cup was told from the rim by lying inside it, which the user should see before scoring.
+    pub has_inferred_labels: bool,
     pub notes: Vec<String>,
     /// An estimate of the memory that scoring one case takes.
     pub bytes_per_case: f64,
@@ -115,6 +118,29 @@ pub struct Question {
     pub text: String,
     /// How to answer on the command line.
     pub flags: String,
+}
+
+impl SideSummary {
+    /// What its values were taken to mean.
+    pub fn describe(&self) -> String {
+        let label = |label: &LabelSummary| match &label.structures[..] {
+            [] => format!("{} is background", label.value),
+            _ if !self.parts.is_empty() => format!("{} is the structure", label.value),
+            names => format!("{} is {}", label.value, names.join(" and ")),
+        };
+        let values = match self.threshold {
+            Some(at) => format!("{at} or more is the structure"),
+            None if self.labels.iter().all(|label| label.structures.iter().all(|name| *name == label.value)) => {
+                format!("{} is background, and other values are structures of that name", self.labels[0].value)
+            }
+            None => some_of(self.labels.iter().map(label)),
+        };
+        if self.parts.is_empty() {
+            values
+        } else {
+            format!("one file each for {}, in which {values}", some_of(&self.parts))
+        }
+    }
 }
 
 impl Plan {

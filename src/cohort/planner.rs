@@ -8,10 +8,11 @@ use super::names::{CaseFiles, IdMatcher, SetCases, Sharing, cases_of, sort_into_
 use super::pairing::pair;
 use super::questions::{settle_grids, settle_labels};
 use super::sample::{Decoded, Sample};
-use super::tables::join_tables;
-use super::{Choices, Plan, Role, Run, Source, SourceChoice, SourceSummary, TRUTH, Topic};
+use super::tables::{join_tables, pool_tables};
+use super::{Choices, Plan, Role, Run, Source, SourceChoice, SourceSummary, TRUTH, Topic, method_name};
 use crate::files::{Entry, FileProblem, Listing, Store};
 use crate::formats::{FileKind, kind};
+use crate::scores::{PoolOptions, Study};
 
 const DEFAULT_NSD_TOLERANCE: f64 = 2.0;
 /// How many unforeseen files join the sample after a run, and after how many runs that stops.
@@ -65,6 +66,30 @@ impl Cohort {
         Some((plan, next))
     }
 
+    /// Plans and scores with nobody to ask: an obstacle or a question is an error, which names the flags to give.
+    pub fn score(
+        &mut self,
+        choices: &Choices,
+        store: &dyn Store,
+        score_all: impl Fn(&mut Run),
+    ) -> Result<(Plan, Run), String> {
+        let (mut plan, run) = self.plan(choices, store);
+        let asked = plan.questions.iter().map(|question| format!("{}. Give {}", question.text, question.flags));
+        let stop = plan.obstacles.iter().cloned().chain(asked).next();
+        let (Some(mut run), None) = (run, &stop) else { return Err(stop.unwrap_or_default()) };
+        score_all(&mut run);
+        while let Some(next) = self.reconsider(&run, choices, store) {
+            (plan, run) = next;
+            score_all(&mut run);
+        }
+        Ok((plan, run))
+    }
+
+    /// The study in tables of per-case scores, if there are such tables and no masks. Other tables add attributes.
+    pub fn pooled_scores(&self, options: &PoolOptions, store: &dyn Store) -> Result<Option<Study>, String> {
+        if self.sources.is_empty() { pool_tables(&self.tables, options, store) } else { Ok(None) }
+    }
+
     fn make_run(&mut self, choices: &Choices, store: &dyn Store, plan: &mut Plan) -> Option<Run> {
         self.settle_roles(choices, plan);
         let truth = self.cases(plan, Role::Truth, None);
@@ -76,7 +101,7 @@ impl Cohort {
             return None;
         }
         let parts: Vec<Vec<String>> = [&truth].into_iter().chain(&preds).map(|set| set.parts.clone()).collect();
-        let is_lone_file = |source: &Source| matches!(&source.entries[..], [only] if only.path == source.name);
+        let is_lone_file = |source: &Source| source.entries.iter().any(|entry| entry.path == source.name);
         let are_single = [&truth].into_iter().chain(&preds).all(|set| set.cases.len() == 1);
         let lone_files = are_single && self.sources.iter().all(is_lone_file);
         let mut jobs = pair(truth, preds, lone_files, choices, plan);
@@ -116,11 +141,7 @@ impl Cohort {
             let chosen = choices.sources.iter().find(|choice| choice.source == source.name);
             is_guess |= source.is_guess && chosen.is_none();
             let (role, method) = chosen.map_or((source.role, &source.method), |choice| (choice.role, &choice.method));
-            let method = match method.trim() {
-                "" => source.method.clone(),
-                TRUTH => format!("{TRUTH} (predicted)"),
-                name => name.into(),
-            };
+            let method = method_name(if method.trim().is_empty() { &source.method } else { method });
             let mut masks = source.entries.iter().filter(|entry| kind(&entry.path) == FileKind::Mask);
             let Some(example) = masks.next().map(|entry| entry.name().to_string()) else {
                 plan.obstacles

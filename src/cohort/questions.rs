@@ -54,6 +54,9 @@ pub fn settle_labels(
     let mut readings = Vec::new();
     for ((side, parts), proposal) in sides.iter().zip(parts).zip(proposals) {
         ask_about_side(side, &proposal, plan);
+        let is_shown_by_nesting = |spec: &LabelSpec| spec.structures.len() > 1 && spec.lists(Label::WHITE);
+        plan.has_inferred_labels |= side.choice.labels.is_none()
+            && matches!(&proposal.reading.meaning, Meaning::Listed(spec) if is_shown_by_nesting(spec) || spec.foreground().any(|label| label.number().is_none()));
         readings.push(proposal.reading.clone());
         plan.sides.push(side.summary(proposal, parts));
     }

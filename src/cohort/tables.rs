@@ -6,12 +6,12 @@ use super::attributes::{JoinError, Joined, join};
 use super::{Choices, Plan, TableChoice, TableSummary, Topic};
 use crate::files::{Entry, Store};
 use crate::formats::table::{MAX_TABLE_BYTES, Table, read_table};
-use crate::scores::{Attribute, InputHash};
+use crate::scores::{Attribute, InputHash, PoolOptions, Study, is_score_table, pool_with};
 
 /// Some data sets keep a table in every case's folder.
 const MAX_TABLES: usize = 32;
 
-pub fn read_entry(entry: &Entry, store: &dyn Store) -> Result<(Table, u64), String> {
+fn read_entry(entry: &Entry, store: &dyn Store) -> Result<(Table, u64), String> {
     if entry.size_bytes > MAX_TABLE_BYTES {
         return Err(format!("{}: it is past the limit of {} MiB for a table", entry.path, MAX_TABLE_BYTES >> 20));
     }
@@ -39,7 +39,7 @@ pub fn join_tables(
     let (mut attributes, mut hashes, mut strangers) = (Vec::new(), Vec::new(), Vec::new());
     for entry in tables {
         let path = &entry.path;
-        let choice = choices.tables.iter().find(|choice| choice.path == *path);
+        let choice = choices.table(path);
         let mut summary = TableSummary {
             path: path.clone(),
             columns: Vec::new(),
@@ -94,6 +94,32 @@ pub fn join_tables(
         attributes,
         (!hashes.is_empty()).then(|| InputHash { input: "cases".into(), file_count: hashes.len() as u32, hash }),
     )
+}
+
+/// `None` if no table holds per-case scores.
+pub fn pool_tables(tables: &[Entry], options: &PoolOptions, store: &dyn Store) -> Result<Option<Study>, String> {
+    let (mut score_tables, mut case_tables) = (Vec::new(), Vec::new());
+    for entry in tables {
+        let (table, _) = read_entry(entry, store)?;
+        if is_score_table(&table) {
+            score_tables.push((entry.path.clone(), table))
+        } else {
+            case_tables.push(entry.clone())
+        }
+    }
+    if score_tables.is_empty() {
+        return Ok(None);
+    }
+    let mut study = pool_with(&score_tables, options).map_err(|error| error.to_string())?.study;
+    let mut plan = Plan::default();
+    let (columns, hash) = join_tables(&case_tables, &study.case_ids, false, &Choices::default(), store, &mut plan);
+    if let Some(cause) = plan.obstacles.pop() {
+        return Err(cause);
+    }
+    merge(&mut study.attributes, columns, &study.case_ids)?;
+    study.notes.extend(plan.notes.into_iter().chain(plan.questions.into_iter().map(|question| question.text)));
+    study.input_hashes.extend(hash);
+    Ok(Some(study))
 }
 
 /// Columns of one name fill each other's gaps, as when each site has a table.

@@ -74,6 +74,11 @@ pub fn kind(path: &str) -> FileKind {
     known_extension(path).map_or(FileKind::Other, |(kind, _)| kind)
 }
 
+/// Whether the file is a header whose voxels lie in another file.
+pub fn has_detached_data(path: &str) -> bool {
+    [".nhdr", ".mhd", ".hdr", ".hdr.gz"].iter().any(|extension| has_extension(path, extension))
+}
+
 /// The file's name without its format's extension. An unknown extension stays.
 pub fn stem(path: &str) -> &str {
     let name = file_name(path);

@@ -1,6 +1,7 @@
 //! The typed JavaScript API, which the page and the JS package share: bytes and options in, reports out.
 
 mod analysis;
+mod cohort;
 mod store;
 
 use wasm_bindgen::prelude::*;

@@ -84,7 +84,7 @@ fn parse_export(text: &str) -> Result<(PathBuf, ExportFormat), &'static str> {
     Ok((text.into(), format))
 }
 
-fn save(path: &Path, text: &str) -> Result<()> {
+pub fn save(path: &Path, text: &str) -> Result<()> {
     std::fs::write(path, text)
         .map_err(|error| anyhow::anyhow!("{}: {error}. Choose a place that can be written", path.display()))
 }

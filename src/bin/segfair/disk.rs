@@ -5,7 +5,8 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use segfair::files::{GivenFile, Store};
+use segfair::files::{Entry, GivenFile, Store, list};
+use segfair::formats::{FileKind, kind};
 use walkdir::WalkDir;
 
 #[derive(Default)]
@@ -33,6 +34,19 @@ impl Disk {
             }
         }
         Ok(files)
+    }
+
+    /// Registers the files that may hold the voxels of a header that was named on its own.
+    pub fn add_data_beside(&mut self, header: &Path) -> Result<Vec<Entry>> {
+        let folder = header.parent().unwrap_or(header);
+        let mut files = Vec::new();
+        for found in Path::new(".").join(folder).read_dir()? {
+            let path = folder.join(found?.file_name());
+            if path.is_file() && kind(&path.to_string_lossy()) == FileKind::DetachedData {
+                files.extend(self.add(&path)?);
+            }
+        }
+        Ok(list(&files, self).entries)
     }
 }
 

@@ -3,6 +3,9 @@
 mod analysis;
 mod compare;
 mod disk;
+mod example;
+mod progress;
+mod score;
 
 use std::process::ExitCode;
 
@@ -17,12 +20,18 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Score predicted masks against true ones, by group
+    Score(Box<score::ScoreArguments>),
+    /// Write a synthetic cohort to try `score` on
+    Example(example::ExampleArguments),
     /// Compare groups and methods from tables of per-case scores
     Compare(Box<compare::CompareArguments>),
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
+        Command::Score(arguments) => score::run(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Example(arguments) => example::run(&arguments).map(|()| ExitCode::SUCCESS),
         Command::Compare(arguments) => compare::run(&arguments).map(|()| ExitCode::SUCCESS),
     }
 }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::words::{CUP, has_digit, is_role_word, is_separator, optic_structure};
-use crate::files::{Entry, FileProblem, Store, file_name, has_extension};
-use crate::formats::{FileKind, kind, stem};
+use crate::files::{Entry, FileProblem, Store, file_name};
+use crate::formats::{FileKind, has_detached_data, kind, stem};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
 pub struct MaskEntry {
@@ -218,7 +218,7 @@ impl<'a> Siblings<'a> {
     }
 
     fn of(&self, header: &'a Entry) -> Vec<Entry> {
-        if ![".nhdr", ".mhd", ".hdr", ".hdr.gz"].iter().any(|extension| has_extension(&header.path, extension)) {
+        if !has_detached_data(&header.path) {
             return Vec::new();
         }
         let folder = folder_of(&header.path);
