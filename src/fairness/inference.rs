@@ -4,7 +4,7 @@ use super::analyser::{Analyser, Column};
 use super::bootstrap;
 use super::breakdown::Membership;
 use super::equity::EquityFormula;
-use super::intervals::{ALPHA, Design, Intervals, upper_quantile};
+use super::intervals::{ALPHA, Design, Intervals};
 use super::method_changes;
 use super::permutation::{self, NullDistribution};
 use super::results::{Breakdown, DisparityTest, GroupedScores, MethodChange, Verdict};
@@ -41,7 +41,7 @@ pub fn add_uncertainty(analyser: &Analyser, membership: &Membership, breakdown: 
     for (columns, scores) in analyser.columns.chunks(batch).zip(breakdown.scores.chunks_mut(batch)) {
         evidence.extend(add_intervals(analyser, membership, columns, scores, &mut changes));
     }
-    if membership.groups.len() > 1 {
+    if membership.groups.len() > 1 && !evidence.is_empty() {
         add_tests(analyser, membership, evidence, &mut breakdown.scores);
     }
 }
@@ -73,10 +73,8 @@ fn add_intervals<'a>(
         })
         .collect();
 
-    let designs: Vec<Design> = samples
-        .into_iter()
-        .chain(paired)
-        .map(|samples| Design::new(samples, membership.varies_within_patient))
+    let designs: Vec<Design> = (samples.into_iter().chain(paired).enumerate())
+        .map(|(index, samples)| Design::new(samples, index >= columns.len(), membership.varies_within_patient))
         .collect();
     let series: Vec<_> = designs.iter().flat_map(|design| &design.series).collect();
     let resamples = options.resamples as usize;
@@ -147,11 +145,10 @@ fn add_tests(analyser: &Analyser, membership: &Membership, mut evidence: Vec<Evi
         let overalls: Vec<_> = scores.iter().map(scalable_overall).collect();
         permutation::null_distributions(analyser, membership, &tested, &overalls)
     };
-    let (p_values, mut maxima) = permutation::p_values(&nulls);
     let attribute_count = analyser.groupings.iter().filter(|grouping| grouping.labels.len() > 1).count() as f64;
-    let critical_t = upper_quantile(&mut maxima, ALPHA / attribute_count).sqrt().max(LEVEL_Z);
+    let outcomes = permutation::test_together(&nulls, ALPHA / attribute_count);
 
-    for (((scores, evidence), null), (p, family_p)) in scores.iter_mut().zip(evidence).zip(nulls).zip(p_values) {
+    for (((scores, evidence), null), outcome) in scores.iter_mut().zip(evidence).zip(nulls).zip(outcomes) {
         let Some(disparity) = &mut scores.disparity else { continue };
         disparity.equity_scaled_if_equal = null.equity_scaled;
         let sd = evidence.spread.map(|spread| spread.variance.sqrt());
@@ -165,8 +162,8 @@ fn add_tests(analyser: &Analyser, membership: &Membership, mut evidence: Vec<Evi
                 Some(DisparityTest { p: None, adjusted_p: None, detectable_gap, verdict: Verdict::TooFewCases });
             continue;
         };
-        let adjusted_p = (family_p * attribute_count).min(1.0);
-        let detectable_gap = (critical_t + POWER_Z) * standard_error;
+        let adjusted_p = (outcome.family_p * attribute_count).min(1.0);
+        let detectable_gap = (outcome.critical_t.max(LEVEL_Z) + POWER_Z) * standard_error;
         let relevant_gap =
             if scores.metric.is_distance() { RELEVANT_GAP_SDS * sd.unwrap_or(0.0) } else { RELEVANT_GAP };
         let apart = disparity.differences.iter().filter_map(|pair| pair.simultaneous).any(|pair| !pair.contains(0.0));
@@ -177,7 +174,7 @@ fn add_tests(analyser: &Analyser, membership: &Membership, mut evidence: Vec<Evi
             _ if all_tested && detectable_gap.max(disparity.gap.value) <= relevant_gap + 1e-9 => Verdict::NoneFound,
             _ => Verdict::TooFewCases,
         };
-        let (p, adjusted_p, detectable_gap) = (Some(p), Some(adjusted_p), Some(detectable_gap));
+        let (p, adjusted_p, detectable_gap) = (Some(outcome.p), Some(adjusted_p), Some(detectable_gap));
         disparity.test = Some(DisparityTest { p, adjusted_p, detectable_gap, verdict });
     }
 }

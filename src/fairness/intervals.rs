@@ -8,8 +8,9 @@ use super::sample::{PooledSpread, Sample};
 
 pub const ALPHA: f64 = 0.05;
 
-/// A resample can hold copies of one value only. This floor on its variance, as a share of the sample's, keeps t finite.
-const MIN_VARIANCE_SHARE: f32 = 1e-3;
+/// A resample that misses all of a group's few failures has almost no variance, and a t without bound. This floor, as
+/// a share of the sample's variance, keeps the interval for one to three failures near the exact Poisson one.
+const MIN_VARIANCE_SHARE: f32 = 0.1;
 
 /// Rounding leaves about this much variance among equal values.
 pub const NO_VARIANCE: f64 = 1e-24;
@@ -20,12 +21,16 @@ pub fn upper_quantile(draws: &mut [f32], tail: f64) -> f64 {
     f64::from(*draws.select_nth_unstable_by(draws.len() - above, f32::total_cmp).1)
 }
 
-/// The limits of the central 95% of the draws.
-fn central(draws: impl Iterator<Item = f32>) -> Interval {
-    let mut draws: Vec<f32> = draws.collect();
-    let high = upper_quantile(&mut draws, ALPHA / 2.0);
-    draws.iter_mut().for_each(|draw| *draw = -*draw);
-    Interval { low: -upper_quantile(&mut draws, ALPHA / 2.0), high }
+/// The limits of the central 95% of the draws. Differences within patients are long-tailed on both sides, so any
+/// lean in a small sample of them is chance, and their limits are made symmetric.
+fn central(draws: &[f32], within_patients: bool) -> Interval {
+    let upper = |of: fn(f32) -> f32, tail| upper_quantile(&mut draws.iter().copied().map(of).collect::<Vec<_>>(), tail);
+    if within_patients {
+        let high = upper(f32::abs, ALPHA);
+        Interval { low: -high, high }
+    } else {
+        Interval { low: -upper(|draw| -draw, ALPHA / 2.0), high: upper(|draw| draw, ALPHA / 2.0) }
+    }
 }
 
 fn t_interval(estimate: f64, standard_error: f64, t: Interval) -> Interval {
@@ -36,6 +41,8 @@ fn t_interval(estimate: f64, standard_error: f64, t: Interval) -> Interval {
 pub struct Design {
     /// One for each group, and a last one for the cases in no group.
     samples: Vec<Option<Sample>>,
+    /// The samples are differences between two methods.
+    is_paired: bool,
     guarded_variances: Vec<f64>,
     /// Each pair of groups with enough patients, and the covariance of their means.
     pairs: Vec<(usize, usize, f64)>,
@@ -87,7 +94,7 @@ impl Draws {
 }
 
 impl Design {
-    pub fn new(mut samples: Vec<Option<Sample>>, groups_share_patients: bool) -> Self {
+    pub fn new(mut samples: Vec<Option<Sample>>, is_paired: bool, groups_share_patients: bool) -> Self {
         let group_count = samples.len() - 1;
         let spread = PooledSpread::new(samples.iter().flatten());
         // Equal values leave nothing to resample, so the cohort's spread stands in for theirs.
@@ -112,7 +119,7 @@ impl Design {
         }
         let guarded = |sample: &Option<Sample>| Some(spread?.guarded_variance(sample.as_ref()?));
         let guarded_variances = samples.iter().map(|sample| guarded(sample).unwrap_or(0.0)).collect();
-        Self { samples, guarded_variances, pairs: usable_pairs, series }
+        Self { samples, is_paired, guarded_variances, pairs: usable_pairs, series }
     }
 
     /// `resampled` has one entry for each of `series`.
@@ -129,7 +136,7 @@ impl Design {
             let error = guarded.sqrt() as f32;
             let studentised = draws.shifts.iter().zip(&draws.variances).map(|(shift, v)| shift / v.sqrt() * error);
             let possible: Vec<f32> = if usable.is_some() { studentised.collect() } else { draws.shifts.clone() };
-            means.push(usable.map(|sample| t_interval(sample.mean, 1.0, central(possible.iter().copied()))));
+            means.push(usable.map(|sample| t_interval(sample.mean, 1.0, central(&possible, self.is_paired))));
             errors.push(sample.as_ref().map(|sample| (sample.case_count / case_count, sample.mean, possible)));
         }
         means.pop();
@@ -144,7 +151,7 @@ impl Design {
             let variance_from = |of: &[f64]| (of[first] + of[second] - 2.0 * covariance).max(NO_VARIANCE);
             let (difference, variance) = (mean(first) - mean(second), variance_from(&variances));
             let t_draws = difference_t(&draws[first], &draws[second], shared, variance);
-            let t = central(t_draws.iter().copied());
+            let t = central(&t_draws, self.is_paired || !shared.sums.is_empty());
             let (below, above) = (1.0 / t.low.min(-1e-6) as f32, 1.0 / t.high.max(1e-6) as f32);
             for ((draw, extreme), statistic) in t_draws.iter().zip(&mut extremes).zip(&mut null_statistics) {
                 *extreme = extreme.max((draw * below).max(draw * above));

@@ -7,15 +7,21 @@ use rand_chacha::ChaCha8Rng;
 
 use super::analyser::Analyser;
 use super::breakdown::{Membership, pairs};
-use super::intervals::NO_VARIANCE;
+use super::intervals::{NO_VARIANCE, upper_quantile};
 use super::sample::count_and_sum;
 
 /// Columns computed side by side.
 const LANES: usize = 8;
 
-/// For each of [`LANES`] columns: the cases with a value, the patients with one, the sum of the patients' residuals
-/// from the common mean, and the sum of their squares.
-type Totals = [[f32; LANES]; 4];
+/// For each of [`LANES`] columns: the cases with a value, the patients with one, and the sums of the patients'
+/// residuals from the common mean, of their squares and of their cubes.
+type Totals = [[f32; LANES]; 5];
+
+/// For each of [`LANES`] columns: a group's mean, that mean's variance and third cumulant, and 1 if it is tested.
+type Moments = [[f32; LANES]; 4];
+
+/// The tail of its own null distribution at which each column is put on a common scale.
+const SCALING_TAIL: f64 = 0.01;
 
 /// Keeps these draws apart from the bootstrap's.
 const STREAM: u64 = 1;
@@ -40,7 +46,7 @@ struct Block {
 
 #[inline(never)]
 fn add_rows(rows: &[Totals], chosen: &[u32]) -> Totals {
-    let mut totals = [[0.0; LANES]; 4];
+    let mut totals = Totals::default();
     for &row in chosen {
         for (total, value) in totals.as_flattened_mut().iter_mut().zip(rows[row as usize].as_flattened()) {
             *total += value;
@@ -65,27 +71,38 @@ impl Block {
     }
 
     /// Each group has its own variance, so that a small, noisy group is not taken for a different one. `moments` is
-    /// room for each group's mean, that mean's variance, and whether it counts.
-    fn statistics(&self, groups: &[Totals], moments: &mut [[[f32; LANES]; 3]]) -> [f32; LANES] {
-        for (([cases, patients, sums, squares], tested), moments) in groups.iter().zip(&self.tested).zip(&mut *moments)
-        {
+    /// room to work in.
+    fn statistics(&self, groups: &[Totals], moments: &mut [Moments]) -> [f32; LANES] {
+        for ((totals, tested), moments) in groups.iter().zip(&self.tested).zip(&mut *moments) {
             for lane in 0..LANES {
-                let (cases, patients, sum) = (cases[lane].max(1.0), patients[lane], sums[lane]);
-                let scatter = (squares[lane] * patients - sum * sum).max(0.0);
-                moments[0][lane] = sum / cases;
-                moments[1][lane] = scatter / ((patients - 1.0).max(1.0) * cases * cases) + NO_VARIANCE as f32;
-                moments[2][lane] = if patients < 2.0 { 0.0 } else { tested[lane] };
+                let [cases, patients, sum, squares, cubes] = totals.map(|total| total[lane]);
+                let (per_case, centre) = (1.0 / cases.max(1.0), sum / patients.max(1.0));
+                let scatter = (squares - centre * sum).max(0.0) * patients / (patients - 1.0).max(1.0);
+                let lean = cubes - centre * (3.0 * squares - 2.0 * centre * sum);
+                moments[0][lane] = sum * per_case;
+                moments[1][lane] = scatter * per_case * per_case + NO_VARIANCE as f32;
+                moments[2][lane] = lean * per_case * per_case * per_case;
+                moments[3][lane] = if patients < 2.0 { 0.0 } else { tested[lane] };
             }
         }
         let mut largest = [0.0_f32; LANES];
         for (a, b) in pairs(groups.len()).map(|(a, b)| (&moments[a], &moments[b])) {
             for (lane, largest) in largest.iter_mut().enumerate() {
-                let difference = (a[0][lane] - b[0][lane]) * a[2][lane] * b[2][lane];
-                *largest = largest.max(difference * difference / (a[1][lane] + b[1][lane]));
+                let per_error = 1.0 / (a[1][lane] + b[1][lane]).sqrt();
+                let skewness = (a[2][lane] - b[2][lane]) * per_error * per_error * per_error;
+                let t = without_skew((a[0][lane] - b[0][lane]) * per_error, skewness) * a[3][lane] * b[3][lane];
+                *largest = largest.max(t * t);
             }
         }
         largest
     }
+}
+
+/// Hall's transformation. Scores have a long tail of failures, so a small group that escapes it looks both better and
+/// more precise, and a plain t raises false alarms.
+fn without_skew(t: f32, skewness: f32) -> f32 {
+    let (t, a) = (t.clamp(-1e3, 1e3), skewness.clamp(-1.0, 1.0) / 3.0);
+    t * (1.0 + a * t * (1.0 + a * t / 3.0)) + a / 2.0
 }
 
 /// For an attribute with two or more groups that is constant within each patient. For each column, `tested` says
@@ -106,7 +123,7 @@ pub fn null_distributions(
 
     let blocks: Vec<Block> = (analyser.columns.chunks(LANES).zip(tested.chunks(LANES)))
         .map(|(columns, tested)| {
-            let mut rows = vec![[[0.0; LANES]; 4]; patients.len()];
+            let mut rows = vec![Totals::default(); patients.len()];
             let mut common_means = [0.0; LANES];
             for (lane, column) in columns.iter().enumerate() {
                 let (count, sum) = count_and_sum(&known_cases, &column.values);
@@ -114,7 +131,10 @@ pub fn null_distributions(
                 for (row, cases) in rows.iter_mut().zip(&patients) {
                     let (count, sum) = count_and_sum(cases, &column.values);
                     let residual = sum - count * common_means[lane];
-                    for (totals, value) in row.iter_mut().zip([count, count.min(1.0), residual, residual * residual]) {
+                    let square = residual * residual;
+                    for (totals, value) in
+                        row.iter_mut().zip([count, count.min(1.0), residual, square, square * residual])
+                    {
                         totals[lane] = value as f32;
                     }
                 }
@@ -127,8 +147,8 @@ pub fn null_distributions(
         .collect();
 
     let resamples = analyser.options.resamples as usize;
-    let mut groups = vec![[[0.0; LANES]; 4]; sizes.len()];
-    let mut moments = vec![[[0.0; LANES]; 3]; sizes.len()];
+    let mut groups = vec![Totals::default(); sizes.len()];
+    let mut moments = vec![Moments::default(); sizes.len()];
     let mut nulls: Vec<NullDistribution> = Vec::new();
     for (block, overalls) in blocks.iter().zip(overalls.chunks(LANES)) {
         block.deal(&order, &sizes, largest, &mut groups);
@@ -164,27 +184,45 @@ pub fn null_distributions(
     nulls
 }
 
-/// Each column's p-value alone, and corrected for all the columns by Westfall and Young's step-down maximum, which
-/// loses little when columns such as Dice and IoU move together. Also the largest statistic in each resample.
-pub fn p_values(nulls: &[NullDistribution]) -> (Vec<(f64, f64)>, Vec<f32>) {
+pub struct Outcome {
+    pub p: f64,
+    /// Corrected for all the columns.
+    pub family_p: f64,
+    /// The t at which `family_p` is sure to reach the level.
+    pub critical_t: f64,
+}
+
+/// Corrects by Westfall and Young's step-down maximum, which loses little when columns such as Dice and IoU move
+/// together. Each column is scaled first, so that one with a long tail does not drown out the others.
+pub fn test_together(nulls: &[NullDistribution], level: f64) -> Vec<Outcome> {
     let p_value = |observed: f32, draws: &[f32]| {
         // A tie that rounding broke still counts against the observed value.
         let threshold = observed * (1.0 - 1e-3) - 1e-6;
         (1 + draws.iter().filter(|&&draw| draw >= threshold).count()) as f64 / (1 + draws.len()) as f64
     };
+    let scale = |null: &NullDistribution| upper_quantile(&mut null.draws.clone(), SCALING_TAIL).max(1.0) as f32;
+    let scales: Vec<f32> = nulls.iter().map(scale).collect();
+    let observed = |column: usize| nulls[column].observed / scales[column];
     let mut weakest_first: Vec<usize> = (0..nulls.len()).collect();
-    weakest_first.sort_by(|&a, &b| nulls[a].observed.total_cmp(&nulls[b].observed));
-    let mut maxima = vec![0.0_f32; nulls.first().map_or(0, |null| null.draws.len())];
-    let mut p_values = vec![(1.0, 1.0); nulls.len()];
+    weakest_first.sort_by(|&a, &b| observed(a).total_cmp(&observed(b)));
+
+    let mut maxima = vec![0.0_f32; nulls[0].draws.len()];
+    let mut family_ps = vec![1.0; nulls.len()];
     for &column in &weakest_first {
-        let null = &nulls[column];
-        maxima.iter_mut().zip(&null.draws).for_each(|(maximum, &draw)| *maximum = maximum.max(draw));
-        p_values[column] = (p_value(null.observed, &null.draws), p_value(null.observed, &maxima));
+        maxima.iter_mut().zip(&nulls[column].draws).for_each(|(max, draw)| *max = max.max(draw / scales[column]));
+        family_ps[column] = p_value(observed(column), &maxima);
     }
     let mut floor = 0.0_f64;
     for &column in weakest_first.iter().rev() {
-        floor = floor.max(p_values[column].1);
-        p_values[column].1 = floor;
+        floor = floor.max(family_ps[column]);
+        family_ps[column] = floor;
     }
-    (p_values, maxima)
+    let critical = upper_quantile(&mut maxima, level);
+    (nulls.iter().zip(family_ps).zip(&scales))
+        .map(|((null, family_p), &scale)| Outcome {
+            p: p_value(null.observed, &null.draws),
+            family_p,
+            critical_t: (critical * f64::from(scale)).sqrt(),
+        })
+        .collect()
 }

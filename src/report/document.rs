@@ -72,6 +72,8 @@ pub struct Document {
     pub title: String,
     /// What a reader must know before trusting any number.
     pub preface: Vec<String>,
+    /// Each failed case and note. The terminal gets these on standard error instead.
+    pub particulars: Vec<String>,
     pub sections: Vec<ReportSection>,
     pub methods: String,
 }
@@ -83,6 +85,7 @@ impl Document {
         Self {
             title: format!("Segmentation scores by group{}", if overview.synthetic { " (synthetic data)" } else { "" }),
             preface: prose::preface(overview),
+            particulars: prose::particulars(&overview.failed_cases, &overview.notes),
             sections: parts.map(|(part, breakdown)| sections::section(overview, part, breakdown)).collect(),
             methods: prose::methods_paragraph(overview),
         }

@@ -59,7 +59,7 @@ fn paragraphs(sentences: &[String]) -> String {
 }
 
 pub fn render(document: &Document) -> String {
-    let mut body = paragraphs(&document.preface);
+    let mut body = paragraphs(&document.preface) + &paragraphs(&document.particulars);
     for section in &document.sections {
         let tables: String = section.tables.iter().map(table).collect();
         body += &format!(
@@ -68,6 +68,7 @@ pub fn render(document: &Document) -> String {
             paragraphs(&section.sentences)
         );
     }
+    body += r#"<p class="note">Small print under a mean gives its 95% interval, and any empty masks.</p>"#;
     let (title, methods) = (escape(&document.title), escape(&document.methods));
     format!(
         r#"<!doctype html>

@@ -20,7 +20,7 @@ const FLOATS_PER_FLUSH: usize = 12;
 
 pub fn render(document: &Document) -> String {
     let mut parts = vec![PREAMBLE.into(), format!(r"\section*{{{}}}", escape(&document.title))];
-    parts.extend(document.preface.iter().map(|sentence| escape(sentence)));
+    parts.extend(document.preface.iter().chain(&document.particulars).map(|sentence| escape(sentence)));
     parts.extend([r"\subsection*{Methods}".into(), escape(&document.methods)]);
     for section in &document.sections {
         parts.push(format!(r"\subsection*{{{}}}", escape(&section.title)));

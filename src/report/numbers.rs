@@ -25,6 +25,12 @@ pub fn interval(metric: Metric, interval: Interval) -> String {
     format!("{} to {}", value(metric, interval.low), value(metric, interval.high))
 }
 
+/// For small print under a mean, which is never negative. It has one decimal less, and is rounded outwards.
+pub fn short_interval(metric: Metric, Interval { low, high }: Interval) -> String {
+    let (decimals, scale) = if metric.is_distance() { (1, 10.0) } else { (3, 1000.0) };
+    format!("{:.decimals$}–{:.decimals$}", (low * scale).floor() / scale + 0.0, (high * scale).ceil() / scale)
+}
+
 /// A signed change, with its interval in brackets.
 pub fn change(metric: Metric, estimate: Estimate) -> String {
     let limits = estimate.interval.map(|limits| format!(" ({})", interval(metric, limits)));

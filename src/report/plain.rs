@@ -74,7 +74,7 @@ fn markdown_table(table: &ReportTable) -> String {
 
 pub fn markdown(document: &Document) -> String {
     let mut parts = vec![format!("# {}", document.title)];
-    parts.extend(document.preface.iter().map(|sentence| escape::markdown(sentence)));
+    parts.extend(document.preface.iter().chain(&document.particulars).map(|sentence| escape::markdown(sentence)));
     for section in &document.sections {
         parts.push(format!("## {}", escape::markdown(&section.title)));
         parts.extend(section.sentences.iter().map(|sentence| escape::markdown(sentence)));

@@ -5,7 +5,7 @@ use crate::fairness::results::{
     Breakdown, DisparityTest, GapStory, GroupDifference, GroupedScores, MethodChange, Overview, Verdict,
 };
 use crate::fairness::{EmptyMaskRule, Hd95Variant, MIN_PATIENTS, MIN_SHARED_PATIENTS, Metric, PatientSource};
-use crate::scores::Unit;
+use crate::scores::{FailedCase, Unit};
 
 pub fn cohort(overview: &Overview) -> String {
     let (cases, patients) = (count(overview.cases, "case"), count(overview.patients, "patient"));
@@ -43,12 +43,16 @@ pub(super) fn preface(overview: &Overview) -> Vec<String> {
              equity-scaled scores are over the groups as shown."
         ));
     }
-    sentences.extend(overview.failed_cases.iter().map(|case| {
+    sentences
+}
+
+/// Each failed case and note. These name cases and files.
+pub fn particulars(failed_cases: &[FailedCase], notes: &[String]) -> Vec<String> {
+    let failures = failed_cases.iter().map(|case| {
         let outcome = if case.scored_as_missed { "Scored as missed" } else { "Left out" };
         format!("{outcome}: {}. {}", case.id, case.cause)
-    }));
-    sentences.extend(overview.notes.iter().map(|note| format!("Note: {note}")));
-    sentences
+    });
+    failures.chain(notes.iter().map(|note| format!("Note: {note}"))).collect()
 }
 
 /// One line, for under a table.
@@ -113,8 +117,8 @@ pub fn methods_paragraph(overview: &Overview) -> String {
             " Intervals are 95% bootstrap-t intervals from {} Poisson resamples of patients (seed {}), with \
              cluster-robust standard errors. Intervals for gaps and ES scores are projected from the joint errors of \
              the group means, so they also hold when the groups are level. Groups were compared by the largest \
-             studentised difference between two of them, in as many permutations of whole patients, or in the \
-             bootstrap resamples where an attribute varies within patients. P-values are corrected over methods, \
+             studentised difference between two of them: corrected for skew in as many permutations of whole patients, \
+             or in the bootstrap resamples where an attribute varies within patients. P-values are corrected over methods, \
              structures and metrics by Westfall and Young's step-down procedure, and over attributes by Bonferroni's. \
              A gap is reported when the corrected p-value is at most 0.05 and a simultaneous interval excludes zero. \
              Groups of fewer than {MIN_PATIENTS} patients get no interval and are not tested.",

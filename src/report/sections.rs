@@ -84,7 +84,7 @@ impl<'a> Tables<'a> {
             text: numbers::optional(metric, mean.map(|mean| mean.value)),
             asides: mean
                 .and_then(|mean| mean.interval)
-                .map(|limits| numbers::interval(metric, limits))
+                .map(|limits| numbers::short_interval(metric, limits))
                 .into_iter()
                 .collect(),
             bold: false,
@@ -142,7 +142,7 @@ impl<'a> Tables<'a> {
                         self.scores(structure, metric).filter(|scores| !median && scores.method == row.method);
                     let interval = scores.next().and_then(|scores| scores.groups[0].mean?.interval);
                     let cell = ReportCell {
-                        asides: interval.map(|limits| numbers::interval(metric, limits)).into_iter().collect(),
+                        asides: interval.map(|limits| numbers::short_interval(metric, limits)).into_iter().collect(),
                         cases: value.and_then(|_| self.query(&row.method, structure, metric, None)),
                         ..numbers::optional(metric, value).into()
                     };
@@ -199,7 +199,7 @@ impl<'a> Tables<'a> {
                     let group = &scores.groups[index];
                     let (mut cell, merit) = self.mean_cell(scores, Some(index as u32), group.mean);
                     if options.resamples > 0 && group.mean.is_some() && cell.asides.is_empty() {
-                        cell.asides.push("too few patients".into());
+                        cell.asides.push("too few".into());
                     }
                     cell.asides.extend(numbers::empty_counts(group.empty).filter(|_| self.is_first(metric)));
                     (cell, merit)
@@ -300,7 +300,7 @@ impl<'a> Tables<'a> {
         if scaled {
             note += "“If equal” is the ES score that chance would give groups that do not differ. ";
         }
-        note += "“Detectable” is the gap that the test would find four times in five. ";
+        note += "“Detectable” is the gap that the test would find four times in five. Only p is corrected for the number of comparisons. ";
         note += if self.breakdown.varies_within_patient {
             "Some patients are in two groups, so p comes from resampling patients. "
         } else {

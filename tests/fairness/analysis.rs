@@ -112,9 +112,18 @@ fn patients_are_found_in_ids() {
 #[test]
 fn the_permutation_p_value_matches_full_enumeration() {
     let dice: Vec<f64> = (0..20).map(|case| 0.8 + noise(case * case) + if case < 10 { 0.02 } else { 0.0 }).collect();
-    // With equal groups, t rises with the difference in sums.
-    let distance =
-        |chosen: u32| (0..20).map(|i| if chosen >> i & 1 == 1 { dice[i] } else { -dice[i] }).sum::<f64>().abs();
+    // Welch's t of the chosen cases against the others, with Hall's correction for skew.
+    let distance = |chosen: u32| {
+        let [a, b] = [1, 0].map(|side| {
+            let values = || (0..20).filter(move |case| chosen >> case & 1 == side).map(|case| dice[case]);
+            let mean = values().sum::<f64>() / 10.0;
+            let central = |power| values().map(|value| (value - mean).powi(power)).sum::<f64>();
+            [mean, central(2) / 90.0, central(3) / 1000.0]
+        });
+        let error = (a[1] + b[1]).sqrt();
+        let (t, skew) = ((a[0] - b[0]) / error, (a[2] - b[2]) / error.powi(3));
+        (t + skew * t * t / 3.0 + skew * skew * t.powi(3) / 27.0 + skew / 6.0).abs()
+    };
     let splits: Vec<u32> = (0..1 << 20).filter(|chosen: &u32| chosen.count_ones() == 10).collect();
     let observed = distance(0x3ff) - 1e-12;
     let exact = splits.iter().filter(|&&chosen| distance(chosen) >= observed).count() as f64 / splits.len() as f64;

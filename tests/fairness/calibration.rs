@@ -35,6 +35,7 @@ struct Scenario {
     second_method: Option<Vec<f64>>,
     /// Further attributes that mean nothing, to be corrected for.
     idle_attributes: usize,
+    equity: EquityFormula,
 }
 
 fn scenario(name: &'static str, patients: &[usize], means: &[f64], sds: &[f64], missed: &[f64]) -> Scenario {
@@ -44,6 +45,7 @@ fn scenario(name: &'static str, patients: &[usize], means: &[f64], sds: &[f64], 
         patients: patients.iter().enumerate().map(|(group, &count)| (count, vec![group; 2])).collect(),
         second_method: None,
         idle_attributes: 0,
+        equity: EquityFormula::Sd,
     }
 }
 
@@ -79,8 +81,7 @@ struct Tally {
     means: [Rate; 3],
     differences: [Rate; 3],
     gap: Rate,
-    /// One for each formula.
-    equity_scaled: [Rate; 3],
+    equity_scaled: Rate,
     changes: [Rate; 3],
     gap_change: Rate,
     /// In any attribute and method.
@@ -124,8 +125,7 @@ impl Scenario {
         }
         let named: Vec<_> = ["patient", "group", "a", "b", "c"].into_iter().zip(columns).collect();
         let study = study(&dice, &named);
-        let formula = seed as usize % 3;
-        let options = AnalysisOptions { seed, resamples, equity: EquityFormula::ALL[formula], ..Default::default() };
+        let options = AnalysisOptions { seed, resamples, equity: self.equity, ..Default::default() };
         let analyser = Analyser::new(&study, &options).unwrap();
         let parts: Vec<_> = (1..analyser.part_count()).map(|part| analyser.breakdown(part).unwrap()).collect();
 
@@ -141,7 +141,7 @@ impl Scenario {
         tally.gap.cover(disparity.gap, spread(&truth));
         let overall = scores.groups.iter().zip(&truth).map(|(group, mean)| f64::from(group.cases) * mean).sum::<f64>();
         let scaled = options.equity.scaled(overall / dice[0].len() as f64, &truth).unwrap();
-        tally.equity_scaled[formula].cover(disparity.equity_scaled.unwrap(), scaled);
+        tally.equity_scaled.cover(disparity.equity_scaled.unwrap(), scaled);
         if let Some(by) = &self.second_method {
             let change = &parts[0].method_changes[0];
             for ((rate, found), &by) in tally.changes.iter_mut().zip(&change.groups).zip(by) {
@@ -172,7 +172,7 @@ impl Scenario {
             show(&tally.means),
             show(&tally.differences),
             one(&tally.gap),
-            show(&tally.equity_scaled),
+            one(&tally.equity_scaled),
             show(&tally.changes),
             one(&tally.gap_change),
             one(&tally.significant),
@@ -206,7 +206,7 @@ fn check(scenario: &Scenario, lowest_coverage: f64, highest_coverage: f64) -> Ta
     assert!(tally.means.iter().any(|rate| rate.trials == tally.significant.trials), "no intervals were given");
     let signed = tally.means.iter().chain(&tally.differences).chain(&tally.changes);
     expect("means and differences", signed, lowest_coverage, highest_coverage);
-    expect("gap and ES", tally.equity_scaled.iter().chain([&tally.gap, &tally.gap_change]), lowest_coverage, 100.0);
+    expect("gap and ES", [&tally.equity_scaled, &tally.gap, &tally.gap_change], lowest_coverage, 100.0);
     if spread(&scenario.true_means()) < 1e-12 {
         expect("false gaps", [&tally.gap_verdict], 0.0, 6.5);
     }
@@ -254,10 +254,13 @@ fn harder_cohorts() {
     for scenario in [
         scenario("wide", &smaller, &LEVEL, &[0.25, 0.18, 0.10], &NONE),
         scenario("wide and apart", &smaller, &APART, &[0.25, 0.18, 0.10], &NONE),
-        scenario("3% missed", &smaller, &LEVEL, &SDS, &[0.03; 3]),
+        Scenario { equity: EquityFormula::Sum, ..scenario("3% missed", &smaller, &LEVEL, &SDS, &[0.03; 3]) },
         scenario("2% missed, narrow", &smaller, &LEVEL, &[0.03; 3], &[0.02; 3]),
         scenario("10% missed in the smallest group", &smaller, &LEVEL, &SDS, &[0.1, 0.01, 0.01]),
-        scenario("10 patients", &[10, 12, 300], &LEVEL, &SDS, &NONE),
+        Scenario {
+            equity: EquityFormula::PopulationSd,
+            ..scenario("10 patients", &[10, 12, 300], &LEVEL, &SDS, &NONE)
+        },
         Scenario { patients: visits.concat(), ..scenario("1 to 6 images a patient", &smaller, &LEVEL, &SDS, &NONE) },
     ] {
         check(&scenario, 92.0, 100.0);

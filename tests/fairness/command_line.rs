@@ -78,7 +78,7 @@ fn a_case_that_one_method_lacks_needs_a_decision() {
     let [a, b] =
         [("a.csv", "id,dice\nx,0.5\ny,0.7\n"), ("b.csv", "id,dice\nx,0.8\n")].map(|(n, text)| write(&folder, n, text));
     assert!(compare(&[&a, &b]).unwrap_err().contains("--missing"));
-    assert!(compare(&[&a, &b, "--missing", "skip"]).unwrap().contains("Left out: y."));
+    assert!(compare(&[&a, &b, "--missing", "skip"]).unwrap().contains("Left out for every method: 1 more case"));
     assert_eq!(analysis(&[&a, &format!("new={b}"), "--missing", "zero"]).overall.scores[1].overall, Some(0.4));
 }
 

@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum};
 use segfair::cohort::attributes::join;
 use segfair::fairness::AnalysisOptions;
 use segfair::formats::table::{MAX_TABLE_BYTES, Table, TableError, read_table};
+use segfair::report::{escape, prose};
 use segfair::scores::{PoolOptions, pool_with};
 
 use crate::analysis::AnalysisArguments;
@@ -77,6 +78,8 @@ pub fn run(arguments: &CompareArguments) -> Result<()> {
         study.attributes.extend(joined.attributes);
         study.notes.extend(joined.notes);
     }
-    study.notes.iter().for_each(|note| eprintln!("note: {}", segfair::report::escape::line(note)));
+    for line in prose::particulars(&study.failed_cases, &study.notes) {
+        eprintln!("{}", escape::line(&line));
+    }
     arguments.analysis.report(&study, &options)
 }
