@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use ndarray::{ArrayView, Dimension};
+use rawzip::time::UtcDateTime;
 use rawzip::{CompressionMethod, ZipArchiveWriter};
 use sirocco::Format;
 use sirocco::deflate::{Level, Writer};
@@ -11,6 +12,9 @@ use super::Image;
 use super::array::npy::MAGIC;
 
 const IN_MEMORY: &str = "writing to memory does not fail";
+
+/// 1 January 1980, the earliest date that a zip can hold. With none, it holds an invalid one.
+const ZIP_EPOCH_S: i64 = 315_532_800;
 
 /// An 8-bit grey PNG of labels or levels, row by row.
 ///
@@ -96,7 +100,8 @@ pub fn zip(files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>)
 }
 
 fn add_file(archive: &mut ZipArchiveWriter<Vec<u8>>, path: &str, content: &[u8]) -> Result<(), rawzip::Error> {
-    let (mut entry, config) = archive.new_file(path).compression_method(CompressionMethod::DEFLATE).start()?;
+    let file = archive.new_file(path).compression_method(CompressionMethod::DEFLATE);
+    let (mut entry, config) = file.last_modified(UtcDateTime::from_unix(ZIP_EPOCH_S)).start()?;
     let mut writer = config.wrap(Writer::new(Format::Deflate, Level::DEFAULT, &mut entry));
     writer.write_all(content)?;
     let (deflater, descriptor) = writer.finish()?;
