@@ -38,6 +38,8 @@ pub struct Analyser<'a> {
     pub(super) patients: Patients,
     /// The first holds all cases as one group.
     pub(super) groupings: Vec<Grouping>,
+    /// The names to show.
+    pub(super) methods: Vec<String>,
     /// Indexes the study's.
     pub(super) structures: Vec<usize>,
     /// By structure, then metric, then method.
@@ -65,6 +67,7 @@ impl<'a> Analyser<'a> {
             options: options.clone(),
             patients: Patients::find(study, &options.patient)?,
             groupings: vec![all_cases],
+            methods: study.methods.clone(),
             structures: (0..study.structures.len()).collect(),
             columns: Vec::new(),
             baseline,
@@ -130,15 +133,16 @@ impl<'a> Analyser<'a> {
 
     fn choose_columns(&mut self) -> Result<(), AnalysisError> {
         let available = |metric: &Metric| self.structures.iter().any(|&structure| self.has(structure, *metric));
-        if let Some(&lacking) = self.options.metrics.iter().find(|metric| !available(metric)) {
-            return Err(AnalysisError::NoSuchMetric(lacking));
-        }
         let mut metrics: Vec<Metric> = Metric::ALL.into_iter().filter(|m| self.options.metrics.contains(m)).collect();
         if metrics.is_empty() {
             metrics.extend([Metric::Dice, Metric::Iou].into_iter().filter(available));
         }
-        if metrics.is_empty() {
-            metrics.push(Metric::ALL.into_iter().find(available).ok_or(AnalysisError::NoScores)?);
+        // When every structure is absent there is no metric, but the counts are still worth showing.
+        let first_available = Metric::ALL.into_iter().find(available);
+        if let Some(&lacking) = first_available.and(metrics.iter().find(|metric| !available(metric))) {
+            return Err(AnalysisError::NoSuchMetric(lacking));
+        } else if metrics.is_empty() {
+            metrics.push(first_available.unwrap_or(Metric::Dice));
         }
         self.columns = self.columns_for(&metrics, &self.options);
         self.options.metrics = metrics;
@@ -208,7 +212,7 @@ impl<'a> Analyser<'a> {
             shareable: self.shareable,
             cases: study.case_ids.len() as u32,
             patients: self.patients.count as u32,
-            methods: study.methods.clone(),
+            methods: self.methods.clone(),
             structures: self.structures.iter().map(|&structure| study.structures[structure].clone()).collect(),
             unit: study.unit,
             nsd_tolerance: study.nsd_tolerance,
@@ -236,7 +240,7 @@ impl<'a> Analyser<'a> {
                 })
                 .collect(),
         };
-        self.study.methods.iter().enumerate().map(summarise).collect()
+        self.methods.iter().enumerate().map(summarise).collect()
     }
 
     /// The parts of an analysis are independent of each other. Part 0 is all cases, and then come the attributes.

@@ -4,6 +4,7 @@
 //! resamples, whichever thread computes it. Sums run in patient order with no fused multiply-add, which makes them
 //! the same to the bit on every processor and in wasm.
 
+use fearless_simd::{Level, dispatch};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -45,6 +46,7 @@ pub fn resample(all_series: &[&Series], patient_count: usize, seed: u32, resampl
         Resampled { counts: room(), sums: room(), squares: room() }
     };
     let mut all_resampled: Vec<Resampled> = all_series.iter().map(empty).collect();
+    let level = Level::new();
     let mut rng = ChaCha8Rng::seed_from_u64(seed.into());
     let mut bytes = vec![0; patient_count * LANES];
     let mut weights = vec![[0.0; LANES]; patient_count];
@@ -55,7 +57,7 @@ pub fn resample(all_series: &[&Series], patient_count: usize, seed: u32, resampl
         }
         let used = LANES.min(resamples - first);
         for (series, resampled) in all_series.iter().zip(&mut all_resampled).filter(|(series, _)| !series.is_empty()) {
-            let [counts, sums, squares] = weighted_sums(series, &weights);
+            let [counts, sums, squares] = dispatch!(level, _ => weighted_sums(series, &weights));
             resampled.counts.extend_from_slice(&counts[..used]);
             resampled.sums.extend_from_slice(&sums[..used]);
             resampled.squares.extend_from_slice(&squares[..used]);
@@ -64,7 +66,8 @@ pub fn resample(all_series: &[&Series], patient_count: usize, seed: u32, resampl
     all_resampled
 }
 
-#[inline(never)]
+/// Inlined into each SIMD level, for the compiler to vectorise.
+#[inline(always)]
 fn weighted_sums(series: &Series, weights: &[[f32; LANES]]) -> [[f32; LANES]; 3] {
     let (mut counts, mut sums, mut squares) = ([0.0; LANES], [0.0; LANES], [0.0; LANES]);
     for &(patient, value) in series {

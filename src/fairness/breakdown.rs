@@ -125,7 +125,7 @@ impl Analyser<'_> {
         };
         let groups: Vec<GroupScore> = grouping.labels.iter().zip(&membership.groups).map(group_score).collect();
         GroupedScores {
-            method: self.study.methods[column.method].clone(),
+            method: self.methods[column.method].clone(),
             structure: self.study.structures[column.structure].clone(),
             metric: column.metric,
             overall,

@@ -74,7 +74,7 @@ impl Analyser<'_> {
         vec![
             self.effect("Equity formula", &formulas, &[first]),
             self.effect("HD95 variant", &variants, &[Metric::Hd95]),
-            self.effect("Empty-mask rule", &rules, &[Metric::Dice, Metric::Hd95]),
+            self.effect("Empty-mask rule (FairSeg's brings pooled HD95)", &rules, &[Metric::Dice, Metric::Hd95]),
         ]
     }
 

@@ -98,6 +98,11 @@ impl Analyser<'_> {
         }
         self.columns.retain(|column| structures.contains(&column.structure));
         self.structures = structures;
+        for (number, method) in (1..).zip(&mut self.methods).filter(|(_, method)| method.contains(['/', '\\'])) {
+            // It is named by its path.
+            *method = format!("method {number}");
+        }
+        self.options.baseline = Some(self.methods[self.baseline].clone());
         self.shareable = true;
         Ok(self)
     }

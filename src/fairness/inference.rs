@@ -1,5 +1,6 @@
 //! Adds intervals, tests and verdicts to one attribute's estimates.
 
+use super::Metric;
 use super::analyser::{Analyser, Column};
 use super::bootstrap;
 use super::breakdown::Membership;
@@ -7,7 +8,7 @@ use super::equity::EquityFormula;
 use super::intervals::{ALPHA, Design, Intervals};
 use super::method_changes;
 use super::permutation::{self, NullDistribution};
-use super::results::{Breakdown, DisparityTest, GroupedScores, MethodChange, Verdict};
+use super::results::{Breakdown, DisparityTest, GroupScore, GroupedScores, MethodChange, Verdict};
 use super::sample::{PooledSpread, Sample};
 
 /// The normal quantiles for 80% power and for a two-sided 5% test.
@@ -17,6 +18,9 @@ const LEVEL_Z: f64 = 1.96;
 /// "No gap found" needs data that could have shown a gap of this size: in a score or ratio, or in SDs of a distance.
 const RELEVANT_GAP: f64 = 0.05;
 const RELEVANT_GAP_SDS: f64 = 0.5;
+
+/// A group that should hold this many failures holds none one time in five: ln 5.
+const FAILURES_FOR_POWER: f64 = 1.6094;
 
 /// Columns are resampled together, to share the weights, until they hold about this many numbers.
 const BATCH_VALUES: usize = 1 << 21;
@@ -136,6 +140,16 @@ fn copy_intervals(intervals: &Intervals, equity: EquityFormula, scores: &mut Gro
     }
 }
 
+/// However steady its scores look, a small group may just not have met its failures yet. This is the gap that
+/// outright failures could make in the smallest tested group and still go unseen one time in five.
+fn unseen_failures(groups: &[GroupScore], metric: Metric) -> f64 {
+    let gap = |group: &GroupScore| {
+        let mean = group.mean.filter(|mean| metric.higher_is_better() && mean.interval.is_some())?;
+        Some(FAILURES_FOR_POWER * mean.value / f64::from(group.patients))
+    };
+    groups.iter().filter_map(gap).fold(0.0, f64::max)
+}
+
 fn add_tests(analyser: &Analyser, membership: &Membership, mut evidence: Vec<Evidence>, scores: &mut [GroupedScores]) {
     // A patient with cases in two groups cannot be dealt to one, but can be resampled whole.
     let nulls: Vec<NullDistribution> = if membership.varies_within_patient {
@@ -163,7 +177,8 @@ fn add_tests(analyser: &Analyser, membership: &Membership, mut evidence: Vec<Evi
             continue;
         };
         let adjusted_p = (outcome.family_p * attribute_count).min(1.0);
-        let detectable_gap = (outcome.critical_t.max(LEVEL_Z) + POWER_Z) * standard_error;
+        let detectable_gap = ((outcome.critical_t.max(LEVEL_Z) + POWER_Z) * standard_error)
+            .max(unseen_failures(&scores.groups, scores.metric));
         let relevant_gap =
             if scores.metric.is_distance() { RELEVANT_GAP_SDS * sd.unwrap_or(0.0) } else { RELEVANT_GAP };
         let apart = disparity.differences.iter().filter_map(|pair| pair.simultaneous).any(|pair| !pair.contains(0.0));

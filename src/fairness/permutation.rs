@@ -2,6 +2,7 @@
 
 use std::array;
 
+use fearless_simd::{Level, dispatch};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -22,6 +23,9 @@ type Moments = [[f32; LANES]; 4];
 
 /// The tail of its own null distribution at which each column is put on a common scale.
 const SCALING_TAIL: f64 = 0.01;
+
+/// A mean settles in fewer draws than a tail does.
+const MAX_SCALED_DRAWS: usize = 500;
 
 /// Keeps these draws apart from the bootstrap's.
 const STREAM: u64 = 1;
@@ -44,7 +48,7 @@ struct Block {
     tested: Vec<[f32; LANES]>,
 }
 
-#[inline(never)]
+#[inline(always)]
 fn add_rows(rows: &[Totals], chosen: &[u32]) -> Totals {
     let mut totals = Totals::default();
     for &row in chosen {
@@ -57,6 +61,7 @@ fn add_rows(rows: &[Totals], chosen: &[u32]) -> Totals {
 
 impl Block {
     /// Gives each group the next `sizes` rows of `order`. The largest group takes what is left, by subtraction.
+    #[inline(always)]
     fn deal(&self, mut order: &[u32], sizes: &[usize], largest: usize, groups: &mut [Totals]) {
         let mut rest = self.grand_totals;
         for (group, &size) in sizes.iter().enumerate().filter(|&(group, _)| group != largest) {
@@ -72,10 +77,12 @@ impl Block {
 
     /// Each group has its own variance, so that a small, noisy group is not taken for a different one. `moments` is
     /// room to work in.
+    #[inline(always)]
     fn statistics(&self, groups: &[Totals], moments: &mut [Moments]) -> [f32; LANES] {
         for ((totals, tested), moments) in groups.iter().zip(&self.tested).zip(&mut *moments) {
             for lane in 0..LANES {
-                let [cases, patients, sum, squares, cubes] = totals.map(|total| total[lane]);
+                let (cases, patients) = (totals[0][lane], totals[1][lane]);
+                let (sum, squares, cubes) = (totals[2][lane], totals[3][lane], totals[4][lane]);
                 let (per_case, centre) = (1.0 / cases.max(1.0), sum / patients.max(1.0));
                 let scatter = (squares - centre * sum).max(0.0) * patients / (patients - 1.0).max(1.0);
                 let lean = cubes - centre * (3.0 * squares - 2.0 * centre * sum);
@@ -100,6 +107,7 @@ impl Block {
 
 /// Hall's transformation. Scores have a long tail of failures, so a small group that escapes it looks both better and
 /// more precise, and a plain t raises false alarms.
+#[inline(always)]
 fn without_skew(t: f32, skewness: f32) -> f32 {
     let (t, a) = (t.clamp(-1e3, 1e3), skewness.clamp(-1.0, 1.0) / 3.0);
     t * (1.0 + a * t * (1.0 + a * t / 3.0)) + a / 2.0
@@ -160,23 +168,28 @@ pub fn null_distributions(
     let mut rng = ChaCha8Rng::seed_from_u64(analyser.options.seed.into());
     rng.set_stream(STREAM);
     let mut means = Vec::new();
-    for _ in 0..resamples {
+    let (level, scaled_draws) = (Level::new(), resamples.min(MAX_SCALED_DRAWS));
+    for draw in 0..resamples {
         for place in 0..order.len() - sizes[largest] {
             // Multiplying favours no patient by more than one part in 2^32 / patients.
             let chosen = place + ((u64::from(rng.next_u32()) * (order.len() - place) as u64) >> 32) as usize;
             order.swap(place, chosen);
         }
         for ((block, nulls), overalls) in blocks.iter().zip(nulls.chunks_mut(LANES)).zip(overalls.chunks(LANES)) {
-            block.deal(&order, &sizes, largest, &mut groups);
-            let statistics = block.statistics(&groups, &mut moments);
+            let statistics = dispatch!(level, _ => {
+                block.deal(&order, &sizes, largest, &mut groups);
+                block.statistics(&groups, &mut moments)
+            });
             for (lane, (null, overall)) in nulls.iter_mut().zip(overalls).enumerate() {
                 null.draws.push(statistics[lane]);
-                if let (Some(mean_score), Some(overall)) = (&mut null.equity_scaled, *overall) {
+                if let (Some(mean_score), Some(overall)) =
+                    (&mut null.equity_scaled, overall.filter(|_| draw < scaled_draws))
+                {
                     let scored = groups.iter().zip(&moments).filter(|([cases, ..], _)| cases[lane] > 0.0);
                     means.clear();
                     means.extend(scored.map(|(_, [shifts, ..])| block.common_means[lane] + f64::from(shifts[lane])));
                     *mean_score +=
-                        analyser.options.equity.scaled(overall, &means).unwrap_or(overall) / resamples as f64;
+                        analyser.options.equity.scaled(overall, &means).unwrap_or(overall) / scaled_draws as f64;
                 }
             }
         }

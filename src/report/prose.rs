@@ -248,9 +248,9 @@ fn too_small(scores: &GroupedScores) -> String {
 
 pub(super) fn story(story: GapStory) -> &'static str {
     match story {
-        GapStory::WorstImproved => "narrowed: the worst group got better",
-        GapStory::BestWorsened => "narrowed: the best group got worse",
-        GapStory::WorstImprovedAndBestWorsened => "narrowed: the worst group got better and the best got worse",
+        GapStory::WorstImproved => "narrowed as the worst group got better",
+        GapStory::BestWorsened => "narrowed as the best group got worse",
+        GapStory::WorstImprovedAndBestWorsened => "narrowed as the worst group got better and the best got worse",
         GapStory::Narrowed => "narrowed, for no clear cause",
         GapStory::Widened => "widened",
         GapStory::NoClearChange => "no clear change",
@@ -260,18 +260,22 @@ pub(super) fn story(story: GapStory) -> &'static str {
 
 /// One sentence for each method that clearly moved a gap in the first metric.
 pub(super) fn moved_gaps(overview: &Overview, breakdown: &Breakdown) -> Vec<String> {
-    let clause = |change: &MethodChange| {
-        let gap = change.gap?;
-        let moved = gap.story.filter(|story| !matches!(story, GapStory::NoClearChange | GapStory::TooFewCases))?;
-        let by = numbers::signed(change.metric, gap.change.value);
-        Some(format!("the gap in {} {} ({by})", subject(&change.structure, change.metric), story(moved)))
+    use GapStory::{BestWorsened, Narrowed, Widened, WorstImproved, WorstImprovedAndBestWorsened};
+    let metric = overview.options.metrics[0];
+    let clause = |method: &String, told: GapStory| {
+        let changes = breakdown.method_changes.iter().filter(|of| of.method == *method && of.metric == metric);
+        let figure = |of: &MethodChange| {
+            let gap = of.gap.filter(|gap| gap.story == Some(told))?;
+            Some(format!("{} {}", of.structure, numbers::signed(metric, gap.change.value)))
+        };
+        let figures: Vec<String> = changes.filter_map(figure).collect();
+        (!figures.is_empty()).then(|| format!("{} ({})", story(told), figures.join(", ")))
     };
-    (overview.methods.iter())
-        .filter_map(|method| {
-            let own = |change: &&MethodChange| change.method == *method && change.metric == overview.options.metrics[0];
-            let clauses: Vec<String> = breakdown.method_changes.iter().filter(own).filter_map(clause).collect();
-            let baseline = overview.options.baseline.as_ref().filter(|_| !clauses.is_empty())?;
-            Some(format!("From {baseline} to {method}, {}.", clauses.join("; ")))
-        })
-        .collect()
+    let sentence = |method: &String| {
+        let moves = [WorstImproved, BestWorsened, WorstImprovedAndBestWorsened, Narrowed, Widened];
+        let clauses: Vec<String> = moves.into_iter().filter_map(|told| clause(method, told)).collect();
+        let baseline = overview.options.baseline.as_ref().filter(|_| !clauses.is_empty())?;
+        Some(format!("From {baseline} to {method}, the {} gap {}.", metric.label(), clauses.join("; it ")))
+    };
+    overview.methods.iter().filter_map(sentence).collect()
 }

@@ -145,7 +145,7 @@ fn a_closed_gap_is_traced_to_the_group_that_moved() {
 #[test]
 fn equal_scores_give_finite_numbers_and_no_gap() {
     for value in [1.0, 0.1, 0.0] {
-        let study = study(&vec![vec![value; 40]; 2], &[("g", repeated(&[("a", 15), ("b", 25)]))]);
+        let study = study(&vec![vec![value; 90]; 2], &[("g", repeated(&[("a", 40), ("b", 50)]))]);
         let analysis = analyse(&study, &AnalysisOptions::default());
         assert_eq!(disparity(&analysis).test.unwrap().verdict, Verdict::NoneFound);
         assert!(!format!("{analysis:?}").contains("NaN"));

@@ -272,3 +272,12 @@ fn a_tiny_group_gets_no_interval_and_no_all_clear() {
     let tally = check(&scenario("6 patients", &[6, 52, 300], &LEVEL, &SDS, &NONE), 93.0, 97.0);
     assert_eq!((tally.means[0].trials, tally.gap.trials, tally.none_found.hits), (0, 0, 0));
 }
+
+/// A group that happens to hold no failure, in a cohort with none, cannot show that it has them. Its interval then
+/// misses, but the verdict must not be an all-clear.
+#[test]
+fn failures_in_a_small_group_alone_give_no_all_clear() {
+    let tally =
+        scenario("5% missed in the smallest group alone", &[20, 52, 300], &LEVEL, &[0.03; 3], &[0.05, 0.0, 0.0]).run();
+    assert_eq!(tally.none_found.hits, 0);
+}

@@ -55,6 +55,7 @@ fn groups_are_counted_in_patients_who_have_the_structure() {
 #[test]
 fn nothing_shared_names_a_case_a_file_or_a_small_group() {
     let mut study = study(&scores(63), &[("g", repeated(&[("a", 40), ("b", 20), ("secret-group", 3)]))]);
+    study.methods[0] = "/home/secret/pred".into();
     study.notes.push("secret-note.png was rounded".into());
     let (id, cause) = ("secret-id".into(), "secret.png is cut short".into());
     study.failed_cases.push(FailedCase { id, method: None, cause, scored_as_missed: false });

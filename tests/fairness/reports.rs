@@ -1,5 +1,6 @@
-use segfair::fairness::AnalysisOptions;
+use proptest::prelude::*;
 use segfair::fairness::results::Analysis;
+use segfair::fairness::{AnalysisOptions, PatientSource};
 use segfair::report::document::Document;
 use segfair::report::{ExportFormat, export};
 
@@ -49,7 +50,35 @@ fn names_stay_text_and_synthetic_data_is_labelled() {
 }
 
 #[test]
-fn json_reads_back() {
-    let analysis = two_methods("a");
-    assert_eq!(serde_json::from_str::<Analysis>(&export(&analysis, ExportFormat::Json)).unwrap(), analysis);
+fn a_cohort_of_empty_masks_is_counted() {
+    let analysis =
+        analyse(&study(&[vec![f64::NAN; 4]], &[("g", vec!["a", "a", "b", "b"])]), &AnalysisOptions::default());
+    assert_eq!(analysis.overview.summary[0].empty.absent, 4);
+    assert!(export(&analysis, ExportFormat::Latex).contains("There is nothing to compare"));
+}
+
+proptest! {
+    #![proptest_config(crate::support::seeded(48))]
+
+    #[test]
+    fn any_cohort_gives_finite_numbers_and_intervals_in_order(
+        cases in prop::collection::vec(
+            (prop::array::uniform2(prop_oneof![Just(0.0), Just(1.0), Just(f64::NAN), 0.0..1.0]), "a|a|b|b|c|", 0..60_u32),
+            1..150,
+        ),
+    ) {
+        let dice = [0, 1].map(|method| cases.iter().map(|case| case.0[method]).collect());
+        let groups = cases.iter().map(|case| case.1.clone()).collect();
+        let study = study(&dice, &[("g", groups), ("patient", cases.iter().map(|case| case.2.to_string()).collect())]);
+        for patient in [PatientSource::Auto, PatientSource::None] {
+            let analysis = analyse(&study, &AnalysisOptions { patient, resamples: 200, ..Default::default() });
+            // JSON writes a number that is not finite as null, which does not read back as one.
+            prop_assert_eq!(&serde_json::from_str::<Analysis>(&export(&analysis, ExportFormat::Json)).unwrap(), &analysis);
+            for row in csv::Reader::from_reader(export(&analysis, ExportFormat::Csv).as_bytes()).records() {
+                let [value, low, high] = [7, 8, 9].map(|column| row.as_ref().unwrap()[column].parse::<f64>().ok());
+                prop_assert!(low.is_none() || (low <= value && value <= high), "{row:?}");
+            }
+            prop_assert!(!export(&analysis, ExportFormat::Latex).contains("NaN"));
+        }
+    }
 }
