@@ -17,6 +17,7 @@ export const { values: flags, positionals: chosenBenchmarks } = parseArgs({
     seed: { type: "string", default: String(Date.now() % 1_000_000) },
     profile: { type: "string", default: "release" },
     "no-build": { type: "boolean", default: false },
+    cohort: { type: "string" },
     large: { type: "boolean", default: false },
   },
 });

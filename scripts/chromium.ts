@@ -1,7 +1,7 @@
 // Finds a Chromium for the browser tests and benchmarks.
 import { existsSync } from "node:fs";
 import { chromium, type LaunchOptions } from "@playwright/test";
-import { findOnPath, run, runPackage } from "./shell.ts";
+import { findOnPath, installDebianPackage, runPackage } from "./shell.ts";
 
 function findChromium(): string | undefined {
   const installed = ["chromium", "chromium-browser", "google-chrome"].map((name) => findOnPath(name));
@@ -10,12 +10,7 @@ function findChromium(): string | undefined {
 
 export function installChromiumIfMissing(): void {
   if (findChromium()) return;
-  if (process.getuid?.() === 0 && findOnPath("apt-get")) {
-    run("apt-get", ["update"]);
-    run("apt-get", ["install", "-y", "chromium"]);
-  } else {
-    runPackage("playwright", ["install", "chromium"]);
-  }
+  if (!installDebianPackage("chromium")) runPackage("playwright", ["install", "chromium"]);
 }
 
 export function launchOptions(): LaunchOptions {

@@ -7,18 +7,24 @@ export const projectRoot = path.resolve(import.meta.dirname, "..");
 
 type Environment = NodeJS.ProcessEnv;
 
-/** Runs a program in the project's root, and stops the script if it fails. */
-export function run(program: string, args: string[], env: Environment = process.env): void {
-  const { status, error } = spawnSync(program, args, { cwd: projectRoot, env, stdio: "inherit" });
+/** Runs a program, and stops the script if it fails. */
+export function run(program: string, args: string[], env: Environment = process.env, cwd = projectRoot): void {
+  const { status, error } = spawnSync(program, args, { cwd, env, stdio: "inherit" });
   if (status !== 0) {
     console.error(`Failed: ${[program, ...args].join(" ")}${error ? ` (${error.message})` : ""}`);
     process.exit(status ?? 1);
   }
 }
 
+/** The scripts are started by npm, which says where it is. On Windows its name alone cannot be run. */
+export function npm(args: string[], env: Environment = process.env, cwd = projectRoot): void {
+  const script = process.env.npm_execpath;
+  run(script ? process.execPath : "npm", script ? [script, ...args] : args, env, cwd);
+}
+
 /** Runs the command line of an installed npm package. */
 export function runPackage(command: string, args: string[], env: Environment = process.env): void {
-  run(process.execPath, [process.env.npm_execpath ?? "npm", "exec", "--no", "--", command, ...args], env);
+  npm(["exec", "--no", "--", command, ...args], env);
 }
 
 export function output(program: string, args: string[], env: Environment = process.env): string {
@@ -34,4 +40,12 @@ export function findOnPath(name: string, env: Environment = process.env): string
     .split(path.delimiter)
     .map((folder) => path.join(folder, executableName(name)))
     .find((candidate) => existsSync(candidate));
+}
+
+/** Gives false where that is not possible: without apt, or without being root. */
+export function installDebianPackage(name: string): boolean {
+  if (process.getuid?.() !== 0 || !findOnPath("apt-get")) return false;
+  run("apt-get", ["update"]);
+  run("apt-get", ["install", "-y", "--no-install-recommends", name]);
+  return true;
 }

@@ -8,6 +8,7 @@ import { executableName, findOnPath, output, projectRoot, run } from "./shell.ts
 export const wasmTarget = "wasm32-unknown-unknown";
 export const cacheFolder = path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), ".cache"), "segfair");
 const condaRustVersion = "1.96.0";
+const ruffVersion = "0.17.8";
 
 function condaEnvironment(): NodeJS.ProcessEnv {
   const prefix = path.join(cacheFolder, `rust-${condaRustVersion}`);
@@ -52,5 +53,16 @@ export function wasmBindgen(): string {
     const crate = ["wasm-bindgen-cli", "--version", version, "--locked", "--bin", "wasm-bindgen"];
     run("cargo", ["install", ...crate, "--root", root], nativeEnvironment());
   }
+  return program;
+}
+
+/** The linter of the Python scripts, which make test fixtures and time the peers. */
+export function ruff(): string {
+  const prefix = path.join(cacheFolder, `ruff-${ruffVersion}`);
+  const program = path.join(prefix, "bin", executableName("ruff"));
+  if (existsSync(program)) return program;
+  if (findOnPath("python3"))
+    run("python3", ["-m", "pip", "install", "--quiet", "--target", prefix, `ruff==${ruffVersion}`]);
+  else run("micromamba", ["create", "-y", "-p", prefix, "-c", "conda-forge", "ruff"]);
   return program;
 }

@@ -1,5 +1,5 @@
 // Builds the core for WebAssembly, with its JavaScript glue and types.
-import { readFileSync } from "node:fs";
+import { copyFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { parse } from "smol-toml";
 import { findOnPath, projectRoot, run } from "./shell.ts";
@@ -20,12 +20,24 @@ export const wasmCargoArguments = [
   `--features=${settings.features.join(",")}`,
 ];
 
+/** Makes the output folder an npm package, with the crate's version. */
+function addPackageFiles(): void {
+  const inRoot = (name: string): string => path.join(projectRoot, name);
+  cpSync(inRoot("js"), wasmFolder, { recursive: true });
+  copyFileSync(inRoot("LICENSE"), path.join(wasmFolder, "LICENSE"));
+  copyFileSync(inRoot("docs/javascript.md"), path.join(wasmFolder, "README.md"));
+  const { version } = parse(readFileSync(inRoot("Cargo.toml"), "utf8")).package as { version: string };
+  const manifest = JSON.parse(readFileSync(inRoot("js/package.json"), "utf8")) as object;
+  writeFileSync(path.join(wasmFolder, "package.json"), JSON.stringify({ ...manifest, version }, null, 2));
+}
+
 export function buildWasm(profile: "release" | "quick"): void {
   const env = wasmEnvironment();
   run("cargo", ["build", "--profile", profile, ...wasmCargoArguments], env);
   const compiled = path.join(cargoTargetFolder(), wasmTarget, profile, "segfair.wasm");
   const names = profile === "release" ? ["--remove-name-section"] : [];
   run(wasmBindgen(), [compiled, "--target=web", "--omit-default-module-path", "--out-dir", wasmFolder, ...names]);
+  addPackageFiles();
   // Optional, because rustup does not bring it: it only makes the file smaller.
   if (profile === "release" && findOnPath("wasm-opt", env)) {
     run("wasm-opt", [wasmFile, "-o", wasmFile, ...settings["wasm-opt"]], env);

@@ -7,7 +7,7 @@ use super::labels::{Meaning, Proposal, SideEvidence, propose};
 use super::sample::{Sample, SideSample};
 use super::wording::{size_text, some_of};
 use super::{Choices, Label, LabelSpec, Plan, Reading, Resize, TRUTH, Topic};
-use crate::formats::FormatError;
+use crate::formats::{Axes, FormatError};
 
 /// Asks where most of a method's sampled files miss the truth's grid. A single such file is a failed case instead.
 pub fn settle_grids(sample: &Sample, plan: &mut Plan) -> GridRules {
@@ -72,7 +72,11 @@ fn ask_about_side(side: &SideSample, proposal: &Proposal, plan: &mut Plan) {
     if let Some(cause) = side.contradiction(proposal) {
         plan.obstacles.push(format!("{name}: {cause}. Correct them with {flag}-labels, or give {flag}-threshold"));
     }
-    if let Some((path, ambiguity)) = &side.ambiguity {
+    // With a file for each case, a 3-D array is that case's volume and no stack of cases.
+    let is_volume = |ambiguity: &FormatError| matches!(ambiguity, FormatError::AmbiguousAxes { proposal, .. } if *proposal == Axes::default());
+    if side.ambiguity.as_ref().is_some_and(|(_, ambiguity)| is_volume(ambiguity)) && plan.pairs.len() > 1 {
+        plan.notes.push(format!("{name}: each 3-D array is read as one volume."));
+    } else if let Some((path, ambiguity)) = &side.ambiguity {
         let (text, flags) = match ambiguity {
             FormatError::AmbiguousAxes { shape, proposal, alternatives } => (
                 format!(

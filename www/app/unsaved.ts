@@ -7,6 +7,10 @@ export function setUnsaved(work: string, isUnsaved: boolean): void {
   else unsavedWork.delete(work);
 }
 
+export function hasUnsaved(work: string): boolean {
+  return unsavedWork.has(work);
+}
+
 addEventListener("beforeunload", (event) => {
   if (unsavedWork.size > 0) event.preventDefault();
 });

@@ -1,5 +1,89 @@
+import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
+import { hasUnsaved } from "../app/unsaved";
+import { DropZone } from "../components/DropZone";
+import { Notice } from "../components/Notice";
+import { Progress } from "../components/Progress";
+import { Results } from "../results/Results";
+import { type CaseSelection, study } from "../results/state";
+import { CaseViewer } from "./CaseViewer";
+import { Review } from "./review/Review";
+import { RunSummary, SitesChoice } from "./RunSummary";
+import "./score.css";
+import { addFiles, cancel, dropped, error, isOutdated, loadExample, plan, progress, startOver, warmUp } from "./state";
+
+function Welcome(): JSX.Element {
+  useEffect(warmUp, []);
+  return (
+    <>
+      <h1>Does the model serve every group equally?</h1>
+      <p class="lead">
+        Score segmentation masks by demographic group: Dice, IoU and surface distances, equity-scaled as in the FairDiff
+        paper, with an interval on every gap.
+      </p>
+      <DropZone label="Masks and case table" onFiles={addFiles}>
+        <h2 class="drop-title">Drop the true masks, the predictions and a case table</h2>
+        <p class="muted">
+          All at once or one by one, as folders or zips. PNG, NIfTI, NumPy, NRRD, MHA, TIFF and more; CSV or Excel.
+        </p>
+      </DropZone>
+      <p class="row example-offer">
+        <button class="primary" onClick={loadExample}>
+          Try the example
+        </button>
+        <span class="muted">A synthetic cohort with a planted gap, made and scored in this page.</span>
+      </p>
+      <dl class="welcome-facts">
+        <div>
+          <dt>Private</dt>
+          <dd>Masks are read and scored on this computer. Turn the network off and see.</dd>
+        </div>
+        <div>
+          <dt>Careful</dt>
+          <dd>A missed structure or a broken file is counted and named. It never improves a mean.</dd>
+        </div>
+        <div>
+          <dt>Already scored?</dt>
+          <dd>Drop per-case score tables, from segfair or another tool, in place of masks.</dd>
+        </div>
+      </dl>
+    </>
+  );
+}
+
+function askAndStartOver(): void {
+  if (!hasUnsaved("scores") || confirm("The per-case scores have not been downloaded. Discard them?")) startOver();
+}
 
 export function ScoreView(): JSX.Element {
-  return <h1>Does the model serve every group equally?</h1>;
+  const selection = useSignal<CaseSelection>();
+  const failure = error.value && <Notice tone="error">{error.value}</Notice>;
+  if (dropped.value.length === 0 && !progress.value) {
+    return (
+      <>
+        {failure}
+        <Welcome />
+      </>
+    );
+  }
+  const isCurrent = study.value && !isOutdated.value;
+  return (
+    <>
+      <div class="score-heading">
+        <h1>{isCurrent ? "Scores by group" : "Your files"}</h1>
+        <DropZone label="More files" onFiles={addFiles} compact>
+          <span class="muted">Drop more files</span>
+        </DropZone>
+        <button onClick={askAndStartOver}>Start over</button>
+      </div>
+      {failure}
+      {progress.value && <Progress state={progress.value} onCancel={cancel} />}
+      {!plan.value && !progress.value && <SitesChoice />}
+      {isCurrent ? <RunSummary /> : <Review />}
+      {study.value && !isCurrent && <h2>Earlier results</h2>}
+      {study.value && <Results onOpenCases={(cases) => (selection.value = cases)} />}
+      {selection.value && <CaseViewer selection={selection.value} onClose={() => (selection.value = undefined)} />}
+    </>
+  );
 }

@@ -1,6 +1,6 @@
 // Everything a worker can be asked to do. Each view keeps its tasks in its own folder.
 export { version } from "segfair";
-// score
+export * from "../score/tasks";
 
 // results
 export { askStudy, holdStudy } from "../results/tasks";

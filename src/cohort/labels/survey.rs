@@ -195,7 +195,10 @@ impl<'a> Survey<'a> {
     pub fn nesting(&self) -> Option<(Label, Label)> {
         let &[a, b] = self.foreground.as_slice() else { return None };
         let mut contacts: BTreeMap<(Label, Label), u64> = BTreeMap::new();
-        for sample in &self.samples {
+        let has_both = |sample: &&Sample| {
+            sample.tally.as_ref().is_some_and(|tally| tally.contains_key(&a) && tally.contains_key(&b))
+        };
+        for sample in self.samples.iter().filter(has_both) {
             for pair in sample.mask.runs.windows(2) {
                 let [left, right] = [pair[0], pair[1]].map(|Run { value, .. }| sample.label(value));
                 *contacts.entry((left.min(right), left.max(right))).or_default() += 1;

@@ -162,11 +162,14 @@ fn split_optic_parts(names: &[Name]) -> Option<Vec<Name>> {
 /// Whether each case has a folder, in which the same few names come again.
 pub(super) fn repeats_in_case_folders<'a>(names: impl Iterator<Item = (&'a str, &'a str)> + Clone) -> bool {
     let (folders, stems): (HashSet<&str>, HashSet<&str>) = names.clone().unzip();
-    let is_numbered = |folder: &&str| has_digit(folder);
-    folders.len() > 1
-        && 2 * stems.len() <= names.count()
-        && (folders.len() > stems.len() || folders.iter().all(is_numbered))
-        && (stems.len() == 1 || !stems.iter().all(|stem| has_digit(stem)))
+    let [folders_are_numbered, stems_are_numbered] =
+        [&folders, &stems].map(|names| names.iter().all(|name| has_digit(name)));
+    let names_fit = if stems_are_numbered {
+        folders_are_numbered && stems.len() == 1
+    } else {
+        folders_are_numbered || folders.len() > stems.len()
+    };
+    folders.len() > 1 && 2 * stems.len() <= names.count() && names_fit
 }
 
 /// The stem, unless stems repeat from folder to folder. Then a case folder's several files become its parts.

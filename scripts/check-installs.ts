@@ -1,0 +1,120 @@
+// Installs each of segfair's forms outside the checkout, as a user would, and scores a cohort with it.
+// Run `npm run build` first, and commit: cargo installs what git holds. Arguments are passed on to `cargo install`.
+import assert from "node:assert/strict";
+import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { chromium, type Page } from "@playwright/test";
+import type { Analysis } from "segfair";
+import { build, preview } from "vite";
+import { drop, pageFile } from "../tests/browser/page.ts";
+import { launchOptions } from "./chromium.ts";
+import { executableName, npm, output, projectRoot, run, runPackage } from "./shell.ts";
+import { cargoTargetFolder, nativeEnvironment } from "./toolchain.ts";
+import { wasmFolder } from "./wasm.ts";
+
+const scratch = mkdtempSync(path.join(os.tmpdir(), "segfair-installs-"));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+const cohort = path.join(scratch, "cohort");
+const inputs = ["truth", "baseline", "cases.csv"].map((name) => path.join(cohort, name)) as [string, string, string];
+
+function folder(name: string): string {
+  return mkdirSync(path.join(scratch, name), { recursive: true }) ?? path.join(scratch, name);
+}
+
+function cargoInstall(name: string, source: string[]): string {
+  const options = ["--locked", "--root", folder(name), "--target-dir", cargoTargetFolder(), ...process.argv.slice(2)];
+  run("cargo", ["install", ...source, ...options], nativeEnvironment(), scratch);
+  return path.join(folder(name), "bin", executableName("segfair"));
+}
+
+function cupDice(program: string): string {
+  const args = ["score", "--truth", inputs[0], "--pred", inputs[1], "--labels", "optic", "--json"];
+  const dice = (JSON.parse(output(program, args)) as Analysis).overall.scores[0]?.overall;
+  assert(dice !== undefined && dice > 0.5 && dice < 1);
+  return dice.toFixed(4);
+}
+
+async function inBrowser(act: (page: Page) => Promise<void>): Promise<void> {
+  const browser = await chromium.launch(launchOptions());
+  await act(await browser.newPage());
+  await browser.close();
+}
+
+const fromGit = cargoInstall("git", [
+  "--git",
+  pathToFileURL(projectRoot).href,
+  "--rev",
+  output("git", ["rev-parse", "HEAD"]),
+  "segfair",
+]);
+run(fromGit, ["example", "--out", cohort]);
+const expected = cupDice(fromGit);
+console.log("ok: cargo install from git");
+
+run("cargo", ["package", "--no-verify", "--target-dir", folder("crate")], nativeEnvironment());
+const crate = readdirSync(path.join(folder("crate"), "package")).find((name) => name.endsWith(".crate")) ?? "";
+run("tar", ["-xzf", path.join(folder("crate"), "package", crate), "--strip-components=1", "-C", folder("unpacked")]);
+assert.equal(cupDice(cargoInstall("packaged", ["--path", folder("unpacked")])), expected);
+console.log("ok: cargo install from cargo package");
+
+const app = folder("app");
+npm(["pack", "--silent", "--pack-destination", app], process.env, wasmFolder);
+writeFileSync(path.join(app, "package.json"), '{ "type": "module" }');
+npm(
+  ["install", "--no-audit", "--no-fund", `./${readdirSync(app).find((name) => name.endsWith(".tgz"))}`],
+  process.env,
+  app,
+);
+const [inNode = "", inPage = ""] = Array.from(
+  readFileSync(path.join(projectRoot, "docs/javascript.md"), "utf8").matchAll(/```js\n(.*?)```/gs),
+  ([, code]) => code,
+);
+writeFileSync(path.join(app, "node.js"), inNode);
+writeFileSync(path.join(app, "page.js"), inPage);
+const types = [
+  "--types",
+  "node",
+  "--typeRoots",
+  path.join(projectRoot, "node_modules/@types"),
+  "--module",
+  "nodenext",
+  "--target",
+  "esnext",
+];
+runPackage("tsc", [
+  "--ignoreConfig",
+  "--noEmit",
+  "--strict",
+  "--allowJs",
+  "--checkJs",
+  ...types,
+  path.join(app, "node.js"),
+]);
+assert(output(process.execPath, [path.join(app, "node.js"), cohort]).includes(expected));
+console.log("ok: the npm package in Node, with its types");
+
+writeFileSync(
+  path.join(app, "index.html"),
+  '<input type="file" webkitdirectory><output></output><script type="module" src="page.js"></script>',
+);
+await build({ root: app, configFile: false, logLevel: "error" });
+const server = await preview({ root: app, configFile: false, preview: { host: "127.0.0.1" } });
+await inBrowser(async (page) => {
+  await page.goto(server.resolvedUrls?.local[0] ?? "", { waitUntil: "networkidle" });
+  await page.locator("input").setInputFiles(cohort);
+  await page.getByText(expected).waitFor();
+});
+await server.close();
+console.log("ok: the npm package in a bundled page");
+
+const copy = path.join(folder("offline"), "segfair.html");
+copyFileSync(pageFile, copy);
+await inBrowser(async (page) => {
+  await page.context().setOffline(true);
+  await page.goto(pathToFileURL(copy).href);
+  await drop(page.locator(".drop-zone"), inputs);
+  await page.getByText(expected).first().waitFor();
+});
+console.log("ok: the HTML file alone, offline");

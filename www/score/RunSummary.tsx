@@ -1,0 +1,79 @@
+// What stands between the files and the tables: how they were read, and every case that failed.
+import type { JSX } from "preact";
+import type { FailedCase } from "segfair";
+import { countOf } from "../components/count";
+import { messageOf, Notice } from "../components/Notice";
+import { study } from "../results/state";
+import { MissingChoice } from "./review/MissingChoice";
+import { Notes } from "./review/Notes";
+import * as state from "./state";
+
+const listedFailures = 100;
+
+function Failures({ failed }: { failed: FailedCase[] }): JSX.Element {
+  const isMissed = failed.some(({ scored_as_missed }) => scored_as_missed);
+  return (
+    <Notice tone="warning">
+      <strong>{countOf(new Set(failed.map(({ id }) => id)).size, "case")} could not be scored as given.</strong>
+      <ul class="scroll short-list" tabIndex={0} aria-label="Failed cases">
+        {failed.slice(0, listedFailures).map(({ id, method, cause, scored_as_missed }) => (
+          <li key={`${id} ${method}`}>
+            <b>{id}</b> is {scored_as_missed ? "scored as missed" : "left out"}. {cause}
+          </li>
+        ))}
+        {failed.length > listedFailures && <li>The per-case download lists the rest.</li>}
+      </ul>
+      {failed.some(({ method }) => method !== undefined) && (
+        <MissingChoice value={isMissed ? "zero" : "skip"} onChange={state.decideMissing} />
+      )}
+    </Notice>
+  );
+}
+
+/** For tables of scores, whose ids may repeat from site to site. */
+export function SitesChoice(): JSX.Element | null {
+  if (state.dropped.value.length < 2) return null;
+  return (
+    <p>
+      <label>
+        <input
+          type="checkbox"
+          checked={state.poolOptions.value.separate_sites ?? false}
+          onChange={({ currentTarget }) => state.choosePooling({ separate_sites: currentTarget.checked })}
+        />{" "}
+        Each score table is a site with its own case and patient ids
+      </label>
+    </p>
+  );
+}
+
+export function RunSummary(): JSX.Element | null {
+  const [scored, plan] = [study.value, state.plan.value];
+  if (!scored) return null;
+  const truth = plan?.sources.filter(({ role }) => role === "truth").map(({ name }) => name);
+  return (
+    <section aria-label="How the files were read">
+      {plan && (
+        <p class="row">
+          <span>
+            Scored <b>{scored.methods.join(", ")}</b> against <b>{truth?.join(", ")}</b>, for{" "}
+            {scored.structures.length > 6 ? countOf(scored.structures.length, "label") : scored.structures.join(", ")}.
+          </span>
+          <button class="link" onClick={state.reviewFiles}>
+            Review how the files were read
+          </button>
+          <button
+            class="link"
+            onClick={() => void state.saveSettings().catch((thrown) => (state.error.value = messageOf(thrown)))}
+          >
+            Save settings
+          </button>
+        </p>
+      )}
+      {state.replayDifference.value && <Notice tone="warning">{state.replayDifference.value}.</Notice>}
+      {scored.failed_cases.length > 0 && <Failures failed={scored.failed_cases} />}
+      {scored.attributes.length === 0 && <Notice>Drop a case table (CSV or Excel) to compare groups.</Notice>}
+      <Notes notes={scored.notes} />
+    </section>
+  );
+}

@@ -1,0 +1,128 @@
+// One side's values, what they are taken to mean, and a picture to check that by.
+import type { JSX } from "preact";
+import type { SideChoice, SideSummary } from "segfair";
+import { seriesColours } from "../../components/palette";
+import { chooseForSide } from "../state";
+import { Select } from "./Select";
+
+const listedLabels = 40;
+const backgroundColour = "#14171a";
+
+function colourOf(labelIndex: number): string {
+  return labelIndex === 0 ? backgroundColour : (seriesColours[(labelIndex - 1) % seriesColours.length] ?? "");
+}
+
+function Picture({ name, thumbnail, is_soft }: SideSummary): JSX.Element | null {
+  if (!thumbnail) return null;
+  const { width, height, pixels } = thumbnail;
+  function paint(canvas: HTMLCanvasElement | null): void {
+    const image = new ImageData(width, height);
+    const view = new DataView(image.data.buffer);
+    pixels.forEach((value, index) => {
+      const rgb = is_soft ? value * 0x010101 : parseInt(colourOf(value).slice(1), 16);
+      view.setUint32(4 * index, rgb * 256 + 255);
+    });
+    canvas?.getContext("2d")?.putImageData(image, 0, 0);
+  }
+  return (
+    <canvas class="thumbnail" role="img" aria-label={`A mask of ${name}`} width={width} height={height} ref={paint} />
+  );
+}
+
+function LabelFields(side: SideSummary): JSX.Element {
+  /** A value may belong to several structures, with commas between them. */
+  function rename(changed: string, text: string): void {
+    const items = side.labels.flatMap(({ value, structures }) => {
+      const names = (value === changed ? text.split(",") : structures).filter((name) => name.trim());
+      return (names.length > 0 ? names : ["background"]).map((name) => `${name}=${value}`);
+    });
+    chooseForSide(side.name, { labels: items.join(","), threshold: undefined });
+  }
+  return (
+    <ul class="label-fields">
+      {side.labels.slice(0, listedLabels).map(({ value, structures }, index) => (
+        <li key={value}>
+          {!side.is_soft && <span class="swatch" style={{ background: colourOf(index) }} />}
+          <code>{value}</code>
+          <input
+            aria-label={`Meaning of ${value} in ${side.name}`}
+            placeholder="background"
+            value={structures.join(", ")}
+            onChange={({ currentTarget }) => rename(value, currentTarget.value)}
+          />
+        </li>
+      ))}
+      {side.labels.length > listedLabels && <li class="muted">and {side.labels.length - listedLabels} more</li>}
+    </ul>
+  );
+}
+
+export function SideCard({ side, chosen }: { side: SideSummary; chosen: SideChoice | undefined }): JSX.Element {
+  const { name, labels, parts, threshold, axes_options, key_options } = side;
+  const hasLevels = !side.is_soft || labels.length > 1;
+  const encodings = [
+    [undefined, "Found from the files"],
+    ["optic", "Optic: 1 rim, 2 cup"],
+    ["fairseg", "FairSeg: −1 rim, −2 cup"],
+    ["refuge", "REFUGE: 128 rim, 0 cup"],
+  ] as const;
+  return (
+    <section class="panel side-card" aria-label={`Labels of ${name}`}>
+      <div>
+        <h3>{name === "truth" ? "Truth" : name}</h3>
+        <p class="muted">
+          {side.sizes.slice(0, 2).join(" or ")}
+          {side.sizes.length > 2 && " and others"}, {side.spacings[0] ?? "no spacing"}
+          {parts.length > 0 &&
+            `. One file each for ${parts.slice(0, 6).join(", ")}${parts.length > 6 ? " and more" : ""}`}
+        </p>
+        {hasLevels && <LabelFields {...side} />}
+        <div class="row">
+          {(side.is_soft || threshold !== undefined) && (
+            <label class="field">
+              Structure from
+              <input
+                type="number"
+                step="any"
+                aria-label={`Threshold of ${name}`}
+                value={threshold ?? ""}
+                onChange={({ currentTarget: { value } }) =>
+                  chooseForSide(name, { threshold: value ? Number(value) : undefined })
+                }
+              />
+            </label>
+          )}
+          {parts.length === 0 && (
+            <Select<string | undefined>
+              label="Encoding"
+              value={chosen?.labels}
+              options={
+                encodings.some(([spec]) => spec === chosen?.labels)
+                  ? encodings
+                  : [...encodings, [chosen?.labels, "As listed"]]
+              }
+              onChange={(spec) => chooseForSide(name, { labels: spec, threshold: undefined })}
+            />
+          )}
+          {axes_options.length > 0 && (
+            <Select
+              label="Each array is"
+              value={chosen?.axes}
+              options={axes_options.map(({ axes, description }) => [axes, description])}
+              onChange={(axes) => chooseForSide(name, { axes })}
+            />
+          )}
+          {key_options.length > 0 && (
+            <Select
+              label="The mask is the array"
+              value={chosen?.key}
+              options={key_options.map((key) => [key, key])}
+              onChange={(key) => chooseForSide(name, { key })}
+            />
+          )}
+        </div>
+      </div>
+      <Picture {...side} />
+    </section>
+  );
+}

@@ -1,0 +1,64 @@
+// Spreads the planned jobs over the workers.
+import type { JobBatch, Plan } from "segfair";
+import { type Dropped, filesByHandle } from "../components/dropped";
+import { type CoreWorker, WorkerCrashed } from "../worker/bridge";
+import { workerCount, WorkerPool } from "../worker/pool";
+import { callCohort } from "./cohort-worker";
+
+/** A batch is large enough that messages cost little, and small enough that progress moves and workers end together. */
+const batchBytes = 32e6;
+const maxBatchJobs = 32;
+const minBatchesPerWorker = 6;
+
+export const scoringPool = new WorkerPool();
+
+export async function runJobs(
+  dropped: Dropped[],
+  plan: Plan,
+  onProgress: (done: number, total: number) => void,
+): Promise<void> {
+  const total = await callCohort("jobCount");
+  const bytesPerWorker = plan.bytes_per_case;
+  const fitting = Math.min(
+    batchBytes / bytesPerWorker / plan.methods.length,
+    total / workerCount(bytesPerWorker) / minBatchesPerWorker,
+  );
+  const batchJobs = Math.max(1, Math.min(Math.floor(fitting), maxBatchJobs));
+  let done = 0;
+  onProgress(done, total);
+
+  /** Gives the cause if the worker crashed. It starts afresh on its next call. */
+  async function score(worker: CoreWorker, batch: JobBatch): Promise<string | undefined> {
+    try {
+      const outcomes = await worker.call("scoreBatch", batch.payload, filesByHandle(dropped, batch.handles));
+      await callCohort("record", batch.first_job, outcomes);
+      onProgress((done += batch.job_count), total);
+    } catch (thrown) {
+      if (thrown instanceof WorkerCrashed) return thrown.message;
+      throw thrown;
+    }
+  }
+
+  const suspects: number[] = [];
+  const firstJobs = Array.from({ length: Math.ceil(total / batchJobs) }, (_, index) => index * batchJobs);
+  await scoringPool.map(
+    firstJobs,
+    async (worker, first) => {
+      const batch = await callCohort("batch", first, batchJobs);
+      if (await score(worker, batch))
+        suspects.push(...Array.from({ length: batch.job_count }, (_, job) => first + job));
+    },
+    { bytesPerWorker, itemsInFlight: 2 },
+  );
+
+  // One job at a time in one worker, so that only the case at fault is blamed.
+  await scoringPool.map(
+    suspects,
+    async (worker, job) => {
+      const cause = await score(worker, await callCohort("batch", job, 1));
+      const truthCause = cause && (await score(worker, await callCohort("batchWithoutPredictions", job, cause)));
+      if (truthCause) await callCohort("recordFailure", job, truthCause);
+    },
+    { bytesPerWorker: Infinity },
+  );
+}
