@@ -10,6 +10,7 @@ const benchmarks: Record<string, () => Promise<{ default: () => Promise<void> }>
   pairing: async () => ({ default: (await import("./score.ts")).pairing }),
 
   // statistics
+  statistics: () => import("./statistics.ts"),
 
   // check
 

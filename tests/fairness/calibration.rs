@@ -204,9 +204,11 @@ const NONE: [f64; 3] = [0.0; 3];
 fn check(scenario: &Scenario, lowest_coverage: f64, highest_coverage: f64) -> Tally {
     let tally = scenario.run();
     assert!(tally.means.iter().any(|rate| rate.trials == tally.significant.trials), "no intervals were given");
-    let signed = tally.means.iter().chain(&tally.differences).chain(&tally.changes);
+    let signed = tally.means.iter().chain(&tally.differences);
     expect("means and differences", signed, lowest_coverage, highest_coverage);
     expect("gap and ES", [&tally.equity_scaled, &tally.gap, &tally.gap_change], lowest_coverage, 100.0);
+    // These are made symmetric, which errs on the wide side in the smallest group.
+    expect("changes between methods", &tally.changes, lowest_coverage, 100.0);
     if spread(&scenario.true_means()) < 1e-12 {
         expect("false gaps", [&tally.gap_verdict], 0.0, 6.5);
     }

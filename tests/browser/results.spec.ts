@@ -1,0 +1,181 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import type { Locator, Page } from "@playwright/test";
+import type { Analysis } from "segfair";
+import { downloaded, drop, expect, expectAccessible, openPage, segfair, test } from "./fixtures.ts";
+import { scoreTable } from "./score-table.ts";
+
+const cohort = scoreTable({ cases: 400, methods: 2, structures: ["cup", "rim"], seed: 7 });
+
+function save(name: string, text: string): string {
+  mkdirSync(test.info().outputDir, { recursive: true });
+  writeFileSync(test.info().outputPath(name), text);
+  return test.info().outputPath(name);
+}
+
+const section = (page: Page, name: string): Locator => page.getByRole("region", { name, exact: true });
+const exportButton = (page: Page, name: string): Locator =>
+  page.getByRole("group", { name: "Download" }).getByRole("button", { name, exact: true });
+
+async function finished(page: Page): Promise<void> {
+  await expect(section(page, "All cases")).toBeVisible();
+  await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
+}
+
+async function show(page: Page, file = save("scores.csv", cohort), workers?: number): Promise<string> {
+  await openPage(page, "score", workers);
+  await drop(page.locator(".drop-zone").first(), [file]);
+  await finished(page);
+  return file;
+}
+
+/** The first method's cup rows of one race, worst first. */
+function cupsOf(race: string): { id: string; dice: number }[] {
+  const rows = cohort.split("\n").map((line) => line.split(","));
+  return rows
+    .filter((row) => row[0] === "model 1" && row[2] === "cup" && row.includes(race))
+    .map((row) => ({ id: row[1] ?? "", dice: Number(row[4]) }))
+    .sort((a, b) => a.dice - b.dice);
+}
+
+test("shows the paper's table, with the planted gap and no other", async ({ page }) => {
+  await show(page);
+  const [race, black] = [section(page, "Race"), cupsOf("Black")];
+  await expect(race.locator(".verdict")).toContainText(/There is a gap by race: .* worse for “Black”/);
+  await expect(section(page, "Gender").locator(".verdict")).toContainText("No gap found");
+  await expect(race.getByRole("columnheader", { name: `Black n = ${black.length} Dice↑` })).toBeVisible();
+  const mean = black.reduce((sum, { dice }) => sum + dice, 0) / black.length;
+  await expect(race.locator("td.worst").first()).toContainText(new RegExp(`^${mean.toFixed(4)}0\\.\\d+–0\\.\\d+$`));
+  await expect(race).toContainText("the worst group got better");
+  for (const summary of await page.locator(".results summary").all()) await summary.click();
+  await expect(page.getByText(/^Equity formula: changes \d+ results/)).toBeVisible();
+  await expect(page.locator(".case-list tbody tr").first()).toBeVisible();
+  await expectAccessible(page);
+});
+
+test("gives the command line's numbers with any number of workers", async ({ page }) => {
+  const file = save("scores.csv", cohort);
+  const printed = JSON.parse(segfair("compare", file, "--json")) as Analysis;
+  const tables = [];
+  for (const workers of [1, 3]) {
+    await show(page, file, workers);
+    tables.push(await page.locator(".attribute table").allInnerTexts());
+    const saved = JSON.parse(String(await downloaded(exportButton(page, "JSON")))) as Analysis;
+    expect([saved.overall, saved.attributes]).toEqual([printed.overall, printed.attributes]);
+  }
+  expect(tables[1]).toEqual(tables[0]);
+  const { low = NaN, high = NaN } = printed.attributes[0]?.scores[0]?.groups[0]?.mean?.interval ?? {};
+  expect(tables[0]?.[0]).toContain(
+    `${(Math.floor(low * 1000) / 1000).toFixed(3)}–${(Math.ceil(high * 1000) / 1000).toFixed(3)}`,
+  );
+});
+
+test("regroups, bins, intersects and switches conventions", async ({ page }) => {
+  await show(page);
+  await page.getByRole("checkbox", { name: "language" }).uncheck();
+  await expect(section(page, "Language")).toHaveCount(0);
+  await page.getByLabel("Split age at").fill("45, 65");
+  await page.keyboard.press("Enter");
+  await expect(section(page, "Age").getByRole("columnheader", { name: "45 to 64" })).toHaveCount(2);
+  await page.getByRole("button", { name: "Intersect" }).click();
+  await expect(section(page, "Race × gender").getByRole("columnheader", { name: "Black, Female" })).toHaveCount(2);
+
+  const scaled = section(page, "Race").locator("tbody button").first();
+  const bySd = Number(await scaled.innerText());
+  await page.getByText("Metrics, patients and conventions").click();
+  await page.getByLabel("Equity formula").selectOption("Sum of differences (FairSeg)");
+  await expect.poll(async () => Number(await scaled.innerText())).toBeLessThan(bySd);
+  await page.getByRole("checkbox", { name: "HD95" }).check();
+  await page.getByLabel("HD95 variant").selectOption("Surfel (DeepMind)");
+  await expect(section(page, "Race")).toContainText("HD95: surfel.");
+
+  await page.getByLabel("Resamples").fill("7");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("alert")).toContainText("7 resamples are out of range");
+  await page.getByRole("button", { name: "Keep the tables as they are" }).click();
+  await expect(page.getByRole("alert")).toHaveCount(0);
+  await expect(page.getByLabel("Resamples")).toHaveValue("2000");
+});
+
+test("opens the cases behind a cell or a point, by mouse and keyboard", async ({ page }) => {
+  await show(page);
+  const [race, viewer] = [section(page, "Race"), page.getByRole("dialog")];
+  async function expectOpened(title: string, id = ""): Promise<void> {
+    await expect(viewer).toContainText(title);
+    await expect(viewer).toContainText(id);
+    await page.keyboard.press("Escape");
+    await expect(viewer).toBeHidden();
+  }
+  await race.locator("td.worst button").first().click();
+  await expectOpened("Cup Dice, race Black", cupsOf("Black")[0]?.id);
+  await race.locator("td.worst button").first().press("ArrowLeft");
+  await page.keyboard.press("Enter");
+  await expectOpened("Cup Dice, race Asian", cupsOf("Asian")[0]?.id);
+  await race.locator("[data-target='2']").first().click();
+  await expectOpened("Cup Dice, race White", cupsOf("White")[0]?.id);
+  await race.locator(".point-stepper").first().press("ArrowRight");
+  await page.keyboard.press("Enter");
+  await expectOpened("Cup Dice, race Black");
+});
+
+test("draws and saves every chart", async ({ page }) => {
+  await show(page);
+  const race = section(page, "Race");
+  for (const [name, points] of [
+    ["Per-case scores", 400],
+    ["Accuracy against gap", 2],
+    ["Score against size", 400],
+    ["Vertical cup-to-disc ratio", 400],
+    ["Group means", 6],
+  ] as const) {
+    await race.getByRole("combobox", { name: "Chart" }).selectOption(name);
+    await expect(race.getByRole("img", { name: `${name}: cup by race` }).locator("[data-target]")).toHaveCount(points);
+  }
+  expect(String(await downloaded(race.getByRole("button", { name: "Save as SVG" }).first()))).toContain("model 2");
+  expect((await downloaded(race.getByRole("button", { name: "Save as PNG" }).first())).toString("latin1", 1, 4)).toBe(
+    "PNG",
+  );
+});
+
+test("saves what the command line saves, and keeps names as text", async ({ page }) => {
+  const name = "<img src=x onerror=alert(1)>";
+  const file = await show(page, save("scores.csv", cohort.replaceAll("Asian", name)));
+  await expect(section(page, "Race").getByRole("columnheader", { name }).first()).toBeVisible();
+  const buttons = {
+    "Per-case scores": "cases.csv",
+    CSV: "t.csv",
+    LaTeX: "t.tex",
+    Markdown: "t.md",
+    "Shareable report": "t.html",
+  };
+  const flags = Object.values(buttons).flatMap((own, index) => [
+    index === 0 ? "--per-case" : "--export",
+    test.info().outputPath(own),
+  ]);
+  segfair("compare", file, ...flags);
+  for (const [button, own] of Object.entries(buttons)) {
+    expect(String(await downloaded(exportButton(page, button)))).toBe(
+      readFileSync(test.info().outputPath(own), "utf8"),
+    );
+  }
+  await page.goto(`file://${test.info().outputPath("t.html")}`);
+  await expect(page.getByRole("columnheader", { name }).first()).toBeVisible();
+  await expect(page.locator("body")).not.toContainText(/eye\d|scores\.csv/);
+  await expectAccessible(page);
+});
+
+test("scrolls and sorts the per-case list", async ({ page }) => {
+  await show(page);
+  await page.getByText("All 1,600 per-case scores").click();
+  const list = page.getByRole("group", { name: "Per-case scores" });
+  await list.getByRole("button", { name: "Dice" }).click();
+  const dice = cohort
+    .trim()
+    .split("\n")
+    .slice(1)
+    .map((line) => Number(line.split(",")[4]));
+  await expect(list.locator("tbody tr").first()).toContainText(Math.min(...dice).toFixed(4));
+  await list.focus();
+  await page.keyboard.press("End");
+  await expect(list.locator("[aria-rowindex='1601']")).toContainText(Math.max(...dice).toFixed(4));
+  await expect(list.locator("tbody tr")).toHaveCount(14);
+});
