@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { gzipSync } from "node:zlib";
@@ -68,6 +68,17 @@ test("the copy saved for offline use works, and holds no data", async ({ page, c
   await page.goto(`file://${test.info().outputPath("segfair.html")}`);
   await page.getByRole("button", { name: "Try the example" }).click();
   await expect(resultsHeading(page)).toBeVisible();
+});
+
+test("a dropped folder is listed whole, from a host and from disk", async ({ page }) => {
+  const cohort = exampleCohort(2);
+  for (const side of ["truth", "baseline", "rebalanced"])
+    renameSync(cohort(`${side}/eye_00001.png`), cohort(`${side}/eye 12:30.png`));
+  for (const url of [origin, `file://${pageFile}`]) {
+    await page.goto(url);
+    await score(page, [cohort("")]);
+    expect(rowsOf(await perCaseCsv(page))[0]?.id).toBe("eye 12:30");
+  }
 });
 
 test("the page is at most 3 MB gzipped", () => {

@@ -15,7 +15,7 @@ test.beforeEach(({ page }) => openPage(page));
 test("the example is labelled synthetic, and shows its planted gap and the cases behind it", async ({ page }) => {
   await expectAccessible(page);
   await page.getByRole("button", { name: "Try the example" }).click();
-  await expect(page.getByText("Synthetic data")).toBeVisible();
+  await expect(page.getByText("Synthetic data", { exact: true })).toBeVisible();
   const site = page.getByRole("region", { name: "Site", exact: true });
   await expect(site).toContainText(/There is a gap by site: .* worse for “C”/);
 
@@ -151,6 +151,7 @@ test("settings saved in the page replay in the page and on the command line", as
       }
     ).attributes;
   await score(page, inputs);
+  await page.getByText("Metrics, patients and conventions").click();
   await page.getByLabel("Equity formula").selectOption("sum");
   await expect(page.getByText(/sum of/).first()).toBeVisible();
   const first = await analysis();

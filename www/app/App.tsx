@@ -1,5 +1,7 @@
 import type { JSX } from "preact";
 import { download } from "../components/download";
+import { mayLackFiles } from "../components/DropZone";
+import { Notice } from "../components/Notice";
 import { currentViewId } from "./navigation";
 import "./unsaved";
 import { views } from "./views";
@@ -20,6 +22,12 @@ export function App({ pageSource }: { pageSource: string }): JSX.Element {
         <span class="promise">Your files stay on this computer</span>
       </header>
       <main>
+        {mayLackFiles.value && (
+          <Notice>
+            When several things are dropped on a page opened from disk, this browser hides files whose names Windows
+            forbids, such as <code>12:30.png</code>. If yours have such names, drop one folder at a time.
+          </Notice>
+        )}
         <current.Component />
       </main>
       <footer>

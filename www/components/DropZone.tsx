@@ -1,6 +1,7 @@
-import { useSignal } from "@preact/signals";
+import { signal, useSignal } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
-import { type Dropped, fromDrop, fromPicker } from "./dropped";
+import { countFolders, type Dropped, fromDrop, fromPicker } from "./dropped";
+import { entriesFail } from "./folders";
 import { messageOf, Notice } from "./Notice";
 
 interface Props {
@@ -10,6 +11,18 @@ interface Props {
   compact?: boolean;
   filesOnly?: boolean;
   children: ComponentChildren;
+}
+
+/** Whether the last drop was listed in the way that can leave files out. */
+export const mayLackFiles = signal(false);
+
+const selectsFolder = (input: HTMLInputElement | null): void => input?.setAttribute("webkitdirectory", "");
+
+/** Leaves a lone folder to the input under the pointer, which lists all of it. Until the drop only its type shows. */
+function leaveFolderToInput(event: DragEvent): void {
+  const transfer = event.dataTransfer;
+  const mayBeFolder = transfer?.items.length === 1 && transfer.items[0]?.type === "";
+  if (mayBeFolder && (event.type !== "drop" || countFolders(transfer) === 1)) event.stopPropagation();
 }
 
 export function DropZone({ label, onFiles, compact, filesOnly, children }: Props): JSX.Element {
@@ -25,12 +38,15 @@ export function DropZone({ label, onFiles, compact, filesOnly, children }: Props
     event.preventDefault();
     if (!event.dataTransfer) return;
     state.value = "listing";
+    mayLackFiles.value = entriesFail && countFolders(event.dataTransfer) > 0;
     fromDrop(event.dataTransfer)
       .then(accept, (thrown) => (error.value = messageOf(thrown)))
       .finally(() => (state.value = "idle"));
   }
 
   function onPick({ currentTarget }: { currentTarget: HTMLInputElement }): void {
+    state.value = "idle";
+    mayLackFiles.value = false;
     accept(fromPicker(currentTarget.files));
     // Lets the same choice be made again.
     currentTarget.value = "";
@@ -45,7 +61,10 @@ export function DropZone({ label, onFiles, compact, filesOnly, children }: Props
         event.preventDefault();
         state.value = "hovered";
       }}
-      onDragLeave={() => (state.value = "idle")}
+      onDragEnter={() => (state.value = "hovered")}
+      onDragLeave={({ currentTarget, relatedTarget }) =>
+        currentTarget.contains(relatedTarget as Node | null) || (state.value = "idle")
+      }
       onDrop={onDrop}
     >
       <div>{state.value === "listing" ? <p role="status">Listing the files…</p> : children}</div>
@@ -53,12 +72,7 @@ export function DropZone({ label, onFiles, compact, filesOnly, children }: Props
         {!filesOnly && (
           <label class="button">
             Choose folder
-            <input
-              class="visually-hidden"
-              type="file"
-              ref={(input) => void input?.setAttribute("webkitdirectory", "")}
-              onChange={onPick}
-            />
+            <input class="visually-hidden" type="file" ref={selectsFolder} onChange={onPick} />
           </label>
         )}
         <label class="button">
@@ -66,6 +80,19 @@ export function DropZone({ label, onFiles, compact, filesOnly, children }: Props
           <input class="visually-hidden" type="file" multiple onChange={onPick} />
         </label>
       </div>
+      {entriesFail && !filesOnly && (
+        <input
+          class="folder-catcher"
+          type="file"
+          title=""
+          tabIndex={-1}
+          aria-hidden
+          ref={selectsFolder}
+          onDragOver={leaveFolderToInput}
+          onDrop={leaveFolderToInput}
+          onChange={onPick}
+        />
+      )}
       {error.value && <Notice tone="error">{error.value}</Notice>}
     </div>
   );

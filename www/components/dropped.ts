@@ -1,5 +1,10 @@
 // Turns a drop or a file picker's choice into a flat list of files.
 import type { GivenFile } from "segfair";
+import { type DroppedFolder, listFolder } from "./folders";
+
+interface HandleSource {
+  getAsFileSystemHandle?: () => Promise<FileSystemHandle | null>;
+}
 
 export interface Dropped {
   /** From the dropped folder down, with `/` between folders. */
@@ -11,36 +16,20 @@ export function fromPicker(files: FileList | null): Dropped[] {
   return Array.from(files ?? [], (file) => ({ path: file.webkitRelativePath || file.name, file }));
 }
 
-async function walk(entry: FileSystemEntry, found: Dropped[]): Promise<void> {
-  const path = entry.fullPath.slice(1);
-  if (entry.isFile) {
-    const file = await new Promise<File>((resolve, reject) =>
-      (entry as FileSystemFileEntry).file(resolve, (error) => reject(new Error(`${path}: ${error.message}`))),
-    );
-    found.push({ path, file });
-    return;
-  }
-  const reader = (entry as FileSystemDirectoryEntry).createReader();
-  // A folder comes in batches, and an empty batch ends it.
-  for (;;) {
-    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) =>
-      reader.readEntries(resolve, (error) => reject(new Error(`${path}: ${error.message} Use “Choose folder”.`))),
-    );
-    if (batch.length === 0) return;
-    await Promise.all(batch.map((child) => walk(child, found)));
-  }
+function droppedFolders(transfer: DataTransfer): DroppedFolder[] {
+  return Array.from(transfer.items).flatMap((item: DataTransferItem & HandleSource) => {
+    const entry = item.webkitGetAsEntry();
+    return entry?.isDirectory
+      ? [{ entry: entry as FileSystemDirectoryEntry, handle: item.getAsFileSystemHandle?.() }]
+      : [];
+  });
 }
 
 export async function fromDrop(transfer: DataTransfer): Promise<Dropped[]> {
-  const found: Dropped[] = [];
-  const folders: FileSystemEntry[] = [];
   // The items are gone after the first await.
-  for (const item of transfer.items) {
-    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-    if (entry?.isDirectory) folders.push(entry);
-    else if (file) found.push({ path: file.name, file });
-  }
-  await Promise.all(folders.map((folder) => walk(folder, found)));
+  const loose = Array.from(transfer.items, (item) => (item.webkitGetAsEntry()?.isDirectory ? null : item.getAsFile()));
+  const inFolders = await Promise.all(droppedFolders(transfer).map(listFolder));
+  const found = loose.flatMap((file) => (file ? [{ path: file.name, file }] : [])).concat(...inFolders);
   return found.sort((a, b) => (a.path < b.path ? -1 : Number(a.path > b.path)));
 }
 
@@ -57,4 +46,8 @@ export function filesByHandle(dropped: readonly Dropped[], handles: Iterable<num
     if (file) files.set(handle, file);
   }
   return files;
+}
+
+export function countFolders(transfer: DataTransfer): number {
+  return Array.from(transfer.items).filter((item) => item.webkitGetAsEntry()?.isDirectory).length;
 }

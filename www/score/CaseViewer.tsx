@@ -43,7 +43,7 @@ export function CaseViewer({ selection, onClose }: { selection: CaseSelection; o
         <span role="status">
           {Math.min(position.value + 1, cases.length)} of {cases.length.toLocaleString("en")}
         </span>
-        <button aria-label="Next case" autofocus onClick={() => move(1)}>
+        <button aria-label="Next case" onClick={() => move(1)}>
           →
         </button>
         <button onClick={onClose}>Close</button>

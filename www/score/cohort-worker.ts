@@ -1,6 +1,6 @@
 // The worker that holds the dropped files' plan and scores.
 import type { Choices, Plan, Settings } from "segfair";
-import { type Dropped, givenFiles } from "../components/dropped";
+import type { Dropped } from "../components/dropped";
 import { CoreWorker } from "../worker/bridge";
 import type { CohortCall, FileRange } from "./tasks";
 
@@ -13,8 +13,7 @@ export const callCohort = ((method, ...args) => cohortWorker.call("callCohort", 
 let fatal: FileRange[] = [];
 
 function open(dropped: Dropped[]): Promise<Settings | undefined> {
-  const files = dropped.map(({ file }) => file);
-  return cohortWorker.call("openCohort", givenFiles(dropped), files, fatal);
+  return cohortWorker.call("openCohort", dropped, fatal);
 }
 
 /** Gives the settings file that is among them. */

@@ -1,5 +1,6 @@
 // Runs in workers. One holds the cohort, and the pool's score its batches.
 import * as core from "segfair";
+import { type Dropped, filesByHandle, givenFiles } from "../components/dropped";
 import { byteSource, preloadedByteSource } from "../worker/byte-source";
 
 export interface FileRange {
@@ -17,11 +18,11 @@ function opened(): core.MaskCohort {
 }
 
 /** The core is told that the `fatal` ranges cannot be read, which keeps them out of its sample. */
-export function openCohort(given: core.GivenFile[], files: File[], fatal: FileRange[]): core.Settings | undefined {
-  const source = byteSource(new Map(files.entries()));
+export function openCohort(dropped: Dropped[], fatal: FileRange[]): core.Settings | undefined {
+  const source = byteSource(filesByHandle(dropped, dropped.keys()));
   cohort?.free();
   cohort = viewed = undefined;
-  cohort = new core.MaskCohort(given, {
+  cohort = new core.MaskCohort(givenFiles(dropped), {
     read(handle, offset, length) {
       if (fatal.some((range) => range.handle === handle && range.offset === offset)) {
         throw new Error("it needs more memory than the browser gives");
