@@ -13,6 +13,7 @@ const benchmarks: Record<string, () => Promise<{ default: () => Promise<void> }>
   statistics: () => import("./statistics.ts"),
 
   // check
+  check: () => import("./check.ts"),
 
   // quality
 

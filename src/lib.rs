@@ -10,6 +10,7 @@ pub mod formats;
 pub mod mask;
 pub mod outline;
 pub mod overlap;
+pub mod published;
 pub mod report;
 pub mod scores;
 pub mod settings;

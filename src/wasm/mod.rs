@@ -2,6 +2,7 @@
 
 mod analysis;
 mod cohort;
+mod published;
 mod store;
 
 use wasm_bindgen::prelude::*;

@@ -1,4 +1,5 @@
 import type { FunctionComponent } from "preact";
+import { CheckView } from "../check/CheckView";
 import { ScoreView } from "../score/ScoreView";
 
 export interface View {
@@ -11,6 +12,7 @@ export interface View {
 export const views: [View, ...View[]] = [
   { id: "score", label: "Score masks", Component: ScoreView },
   // check
+  { id: "check", label: "Check a table", Component: CheckView },
 
   // quality
 

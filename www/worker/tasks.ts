@@ -6,6 +6,7 @@ export * from "../score/tasks";
 export { askStudy, holdStudy } from "../results/tasks";
 
 // check
+export * from "../check/tasks";
 
 // quality
 

@@ -44,7 +44,7 @@ pub struct CompareArguments {
     analysis: AnalysisArguments,
 }
 
-fn read(path: &Path) -> Result<(String, Table)> {
+pub fn read(path: &Path) -> Result<(String, Table)> {
     let name = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
     if path.metadata().is_ok_and(|file| file.len() > MAX_TABLE_BYTES) {
         return Err(TableError::TooLarge).context(name);

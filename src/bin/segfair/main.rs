@@ -1,6 +1,7 @@
 //! The command line: arguments, files and threads around the library.
 
 mod analysis;
+mod check;
 mod compare;
 mod disk;
 mod example;
@@ -26,6 +27,8 @@ enum Command {
     Example(example::ExampleArguments),
     /// Compare groups and methods from tables of per-case scores
     Compare(Box<compare::CompareArguments>),
+    /// Say which numbers of a published table can be reconciled
+    Check(check::Arguments),
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
@@ -33,6 +36,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Score(arguments) => score::run(&arguments).map(|()| ExitCode::SUCCESS),
         Command::Example(arguments) => example::run(&arguments).map(|()| ExitCode::SUCCESS),
         Command::Compare(arguments) => compare::run(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Check(arguments) => check::run(arguments),
     }
 }
 

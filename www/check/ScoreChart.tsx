@@ -1,0 +1,76 @@
+import * as Plot from "@observablehq/plot";
+import { useSignal } from "@preact/signals";
+import type { JSX } from "preact";
+import { useCallback } from "preact/hooks";
+import type { PublishedScore } from "segfair";
+import { Chart } from "../components/Chart";
+import { seriesColours } from "../components/palette";
+
+const maxRows = 60;
+const rowHeightPx = 22;
+
+const rowOf = ({ block, method }: PublishedScore): string => [block, method].filter(Boolean).join(", ") || "Scores";
+
+/** One line for each method: its groups as dots, and Overall as a tick that should fall among them. */
+function plot(scores: PublishedScore[], metric: string, widthPx: number): Element {
+  const means = scores.filter((score) => score.metric === metric);
+  const groups = means.filter(({ group }) => group);
+  const rows = [...new Set(means.map(rowOf))];
+  const names = [...new Set(groups.map(({ group }) => group))];
+  const longestLabel = Math.max(...rows.map(({ length }) => length));
+  const position = { x: "value", y: rowOf };
+  return Plot.plot({
+    width: widthPx,
+    height: 50 + rows.length * rowHeightPx,
+    marginLeft: Math.min(20 + 7 * longestLabel, widthPx * 0.45),
+    marginTop: 6,
+    marginBottom: 36,
+    style: { fontSize: "11px" },
+    x: { label: metric, labelArrow: "none", grid: true, nice: true, ticks: widthPx / 110 },
+    y: { label: null, domain: rows, tickSize: 0 },
+    color: { domain: names, range: seriesColours },
+    symbol: { domain: names, legend: true },
+    marks: [
+      Plot.ruleY(groups, Plot.groupY({ x1: "min", x2: "max" }, { ...position, strokeOpacity: 0.3 })),
+      Plot.dot(groups, { ...position, fill: "group", symbol: "group", r: 4 }),
+      Plot.dot(
+        scores.filter((score) => score.metric === `ES-${metric}`),
+        { ...position, r: 3.5, strokeWidth: 1 },
+      ),
+      Plot.tickX(
+        means.filter(({ group }) => !group),
+        { ...position, strokeWidth: 1.5, inset: 3 },
+      ),
+    ],
+  });
+}
+
+export function ScoreChart({ title, scores }: { title: string; scores: PublishedScore[] }): JSX.Element | null {
+  const chosen = useSignal<string>();
+  const metrics = [...new Set(scores.filter(({ group, metric }) => group && metric).map(({ metric }) => metric))];
+  const metric = metrics.find((name) => name === chosen.value) ?? metrics[0] ?? "";
+  const draw = useCallback((widthPx: number) => plot(scores, metric, widthPx), [scores, metric]);
+  if (metrics.length === 0 || new Set(scores.map(rowOf)).size > maxRows) return null;
+  const hasScaled = scores.some((score) => score.metric === `ES-${metric}`);
+  return (
+    <>
+      <div class="check-heading">
+        <h3>By group</h3>
+        {metrics.length > 1 && (
+          <select
+            aria-label={`Metric in the chart of ${title}`}
+            value={metric}
+            onChange={({ currentTarget }) => (chosen.value = currentTarget.value)}
+          >
+            {metrics.map((name) => (
+              <option key={name}>{name}</option>
+            ))}
+          </select>
+        )}
+      </div>
+      <Chart label={`${metric} of each group and method in ${title}`} fileName="published-table" draw={draw}>
+        The tick is Overall{hasScaled && `, and the ring is ES-${metric}`}.
+      </Chart>
+    </>
+  );
+}

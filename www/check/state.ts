@@ -1,0 +1,151 @@
+// The tables under review, the user's corrections to them, and the latest report.
+import { batch, effect, signal } from "@preact/signals";
+import type { CheckReport, CohortMeans, GroupSizes, PrintedTable, Remark } from "segfair";
+import { setUnsaved } from "../app/unsaved";
+import { messageOf } from "../components/Notice";
+import { analysisOptions, study } from "../results/state";
+import { CoreWorker } from "../worker/bridge";
+
+export const pastedText = signal("");
+/** Where the tables came from, when it is not the text in the box. */
+export const origin = signal<"example" | "clipboard" | { files: string[] }>();
+export const tables = signal<PrintedTable[]>([]);
+export const report = signal<CheckReport>();
+export const error = signal<string>();
+/** The remark whose cells are picked out in its table. */
+export const selected = signal<Remark>();
+
+export interface SizeDraft {
+  table: number;
+  block: string;
+  groups: string[];
+  /** As typed: one for each group, then the ungrouped cases. */
+  counts: string[];
+}
+export const sizeDrafts = signal<Record<string, SizeDraft>>({});
+
+export const comparesCohort = signal(false);
+/** For each scored method, the name of its rows in the tables, where the user chose one. */
+export const methodRows = signal<Record<number, string>>({});
+
+const worker = new CoreWorker();
+let cohort: Promise<CohortMeans> | undefined;
+let latestRequest = 0;
+
+export const isCount = (text: string | undefined): boolean => /^\d{1,9}$/.test(text ?? "");
+
+function completeSizes(): GroupSizes[] {
+  return Object.values(sizeDrafts.value).flatMap(({ table, block, groups, counts }) => {
+    const ungrouped = counts[groups.length] || "0";
+    if (!groups.every((_, index) => isCount(counts[index])) || !isCount(ungrouped)) return [];
+    const sizes = groups.map((group, index) => ({ group, count: Number(counts[index]) }));
+    return [{ table, block, groups: sizes, ungrouped: Number(ungrouped) }];
+  });
+}
+
+async function renamedCohort(): Promise<CohortMeans | undefined> {
+  const scored = study.peek();
+  if (!scored || !comparesCohort.peek()) return undefined;
+  const means = await (cohort ??= worker.call("cohortMeans", scored, analysisOptions.peek()));
+  return { ...means, methods: means.methods.map((name, index) => methodRows.peek()[index] ?? name) };
+}
+
+/** Checks the tables that `getTables` gives, unless a newer request has come by then. */
+async function check(getTables: () => Promise<PrintedTable[]>): Promise<void> {
+  const request = ++latestRequest;
+  let [found, result, problem]: [PrintedTable[], CheckReport?, string?] = [[]];
+  try {
+    found = await getTables();
+    if (found.length > 0) {
+      result = await worker.call("checkPrintedTables", found, completeSizes(), await renamedCohort());
+    }
+  } catch (thrown) {
+    problem = messageOf(thrown);
+  }
+  if (request !== latestRequest) return;
+  batch(() => {
+    // The user's corrections stay on show when only the comparison with a cohort failed.
+    if (result || found !== tables.value) report.value = result;
+    tables.value = found;
+    error.value = problem && problem.charAt(0).toUpperCase() + problem.slice(1) + ".";
+    selected.value = undefined;
+  });
+}
+
+function start(text: string, from: typeof origin.value, getTables: () => Promise<PrintedTable[]>): void {
+  batch(() => {
+    pastedText.value = text;
+    origin.value = from;
+    sizeDrafts.value = {};
+  });
+  setUnsaved("check", false);
+  void check(getTables);
+}
+
+const read = (text: string) => async (): Promise<PrintedTable[]> =>
+  text.trim() === "" ? [] : worker.call("readPrinted", new Blob([text]));
+
+export function setText(text: string): void {
+  start(text, undefined, read(text));
+}
+
+/** The clipboard's HTML keeps the bold and the spans that its plain text loses. */
+export function setClipboard(text: string, html: string): void {
+  start(text, "clipboard", read(html));
+}
+
+export function setFiles(files: File[]): void {
+  const readFile = (file: File): Promise<PrintedTable[]> =>
+    worker.call("readPrinted", file).catch((thrown) => {
+      throw new Error(`The file ${file.name}: ${messageOf(thrown)}`);
+    });
+  start("", { files: files.map(({ name }) => name) }, async () => (await Promise.all(files.map(readFile))).flat());
+}
+
+export async function loadExample(): Promise<void> {
+  const text = await worker.call("examplePrintedTables");
+  start(text, "example", read(text));
+}
+
+/** Starts the worker, so that the first paste does not wait for it. */
+export function warmUp(): void {
+  void worker.call("version");
+}
+
+function checkAgain(): void {
+  const current = tables.peek();
+  void check(() => Promise.resolve(current));
+}
+
+export function correct(index: number, change: (table: PrintedTable) => void): void {
+  tables.value = tables.value.map((table, at) => {
+    if (at !== index) return table;
+    const copy = structuredClone(table);
+    change(copy);
+    return copy;
+  });
+  setUnsaved("check", true);
+  checkAgain();
+}
+
+export function setSizeDraft(key: string, draft: SizeDraft): void {
+  sizeDrafts.value = { ...sizeDrafts.value, [key]: draft };
+  checkAgain();
+}
+
+export function compareCohort(isOn: boolean, rows = methodRows.value): void {
+  comparesCohort.value = isOn;
+  methodRows.value = rows;
+  checkAgain();
+}
+
+// A comparison is with one study, as it is grouped now.
+effect(() => {
+  void study.value;
+  methodRows.value = {};
+});
+effect(() => {
+  void [study.value, analysisOptions.value];
+  cohort = undefined;
+  if (comparesCohort.peek()) checkAgain();
+});
