@@ -16,6 +16,7 @@ const benchmarks: Record<string, () => Promise<{ default: () => Promise<void> }>
   check: () => import("./check.ts"),
 
   // quality
+  quality: () => import("./quality.ts"),
 
   // diffusion
 };

@@ -22,7 +22,7 @@ pub use analyser::{Analyser, ColumnChoice, check_shape};
 pub use disclosure::MIN_SHARED_PATIENTS;
 pub use metric::Metric;
 pub use options::{AnalysisOptions, ColumnBins, EmptyMaskRule, Hd95Variant, PatientSource};
-pub(crate) use patients::names_a_patient;
+pub(crate) use patients::{Patients, names_a_patient, names_an_identifier};
 pub use sample::MIN_PATIENTS;
 
 use crate::scores::{Attribute, Study};
@@ -60,7 +60,7 @@ pub enum AnalysisError {
 }
 
 /// Finds a column by its exact name, or else without regard to case.
-fn column<'a>(study: &'a Study, name: &str) -> Result<&'a Attribute, AnalysisError> {
+pub(crate) fn column<'a>(study: &'a Study, name: &str) -> Result<&'a Attribute, AnalysisError> {
     let columns = || study.attributes.iter();
     let folded = name.trim().to_lowercase();
     let found = columns().find(|c| c.name == name).or_else(|| columns().find(|c| c.name.to_lowercase() == folded));

@@ -3,6 +3,7 @@
 mod analysis;
 mod cohort;
 mod published;
+mod quality;
 mod store;
 
 use wasm_bindgen::prelude::*;

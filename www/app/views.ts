@@ -1,5 +1,6 @@
 import type { FunctionComponent } from "preact";
 import { CheckView } from "../check/CheckView";
+import { QualityView } from "../quality/QualityView";
 import { ScoreView } from "../score/ScoreView";
 
 export interface View {
@@ -15,6 +16,7 @@ export const views: [View, ...View[]] = [
   { id: "check", label: "Check a table", Component: CheckView },
 
   // quality
+  { id: "quality", label: "Synthesis quality", Component: QualityView },
 
   // generate
 ];

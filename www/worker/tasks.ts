@@ -9,5 +9,6 @@ export { askStudy, holdStudy } from "../results/tasks";
 export * from "../check/tasks";
 
 // quality
+export * from "../quality/tasks";
 
 // generate

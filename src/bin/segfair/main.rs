@@ -6,6 +6,7 @@ mod compare;
 mod disk;
 mod example;
 mod progress;
+mod quality;
 mod score;
 
 use std::process::ExitCode;
@@ -29,6 +30,8 @@ enum Command {
     Compare(Box<compare::CompareArguments>),
     /// Say which numbers of a published table can be reconciled
     Check(check::Arguments),
+    /// Compare a generated set of images, masks, clouds or features with a real one
+    Quality(Box<quality::Arguments>),
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
@@ -37,6 +40,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Example(arguments) => example::run(&arguments).map(|()| ExitCode::SUCCESS),
         Command::Compare(arguments) => compare::run(&arguments).map(|()| ExitCode::SUCCESS),
         Command::Check(arguments) => check::run(arguments),
+        Command::Quality(arguments) => quality::run(&arguments),
     }
 }
 

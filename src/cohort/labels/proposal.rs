@@ -53,8 +53,13 @@ pub fn propose(evidence: &[SideEvidence], soft_threshold: Option<f32>, expect_op
         .collect();
     // What the user said of one set goes before a guess about another that has the same values.
     let given = evidence.iter().find_map(|side| side.choice.labels.as_ref());
-    let is_covered = |side: &Side| side.evidence.choice.labels.is_none() && side.evidence.parts.is_empty() && given.is_some_and(|spec| side.fits(spec));
-    let certain: Vec<Option<Guess>> = sides.iter().map(|side| if is_covered(side) { None } else { side.meaning_on_its_own(expect_optic) }).collect();
+    let is_covered = |side: &Side| {
+        side.evidence.choice.labels.is_none()
+            && side.evidence.parts.is_empty()
+            && given.is_some_and(|spec| side.fits(spec))
+    };
+    let certain: Vec<Option<Guess>> =
+        sides.iter().map(|side| if is_covered(side) { None } else { side.meaning_on_its_own(expect_optic) }).collect();
     // The sets that cannot tell what their values mean follow the first that can, or else the truth's values.
     let (lead_index, lead) = match certain.iter().enumerate().find_map(|(index, guess)| Some((index, guess.as_ref()?)))
     {

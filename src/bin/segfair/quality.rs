@@ -1,0 +1,195 @@
+//! `segfair quality`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use segfair::cohort::{LabelSpec, SideChoice};
+use segfair::fairness::PatientSource;
+use segfair::files;
+use segfair::formats::Axes;
+use segfair::report::escape;
+use segfair::synthesis::features::Preprocessing;
+use segfair::synthesis::intake::saved::Packed;
+use segfair::synthesis::intake::{Extractor, SetLayout, SetPlan, read_set};
+use segfair::synthesis::{CaseTable, Comparison, GroupChoice, QualityOptions, QualityReport, SampleGroups, SampleSet};
+
+use crate::disk::Disk;
+use crate::progress::Progress;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A folder or zip of images, masks or .xyz clouds, a feature matrix (.npy or CSV), or saved features
+    #[arg(long, value_name = "PATH")]
+    real: PathBuf,
+    /// Of the same kinds
+    #[arg(long, value_name = "PATH")]
+    generated: PathBuf,
+    /// What is compared of images and masks
+    #[arg(long, value_name = "pixels|outlines|MODEL.onnx", default_value = "pixels")]
+    features: PathBuf,
+    /// How images are prepared for the network [default: what the file names, or else what fits its input]
+    #[arg(long)]
+    preprocessing: Option<Preprocessing>,
+    /// For outlines: optic, fairseg, refuge, or values as in cup=2,rim=1 [default: worked out from the masks]
+    #[arg(long, value_name = "SPEC")]
+    labels: Option<LabelSpec>,
+    /// In place of --labels, for the generated set
+    #[arg(long, value_name = "SPEC")]
+    generated_labels: Option<LabelSpec>,
+    /// For outlines from soft maps: values from this one upwards are the structure
+    #[arg(long, value_name = "VALUE")]
+    threshold: Option<f32>,
+    /// For outlines: how to read an array with more axes than a picture, as in stack+classes-first
+    #[arg(long)]
+    axes: Option<Axes>,
+    /// For outlines: the array to read from an .npz
+    #[arg(long)]
+    key: Option<String>,
+    /// The case table of the real set
+    #[arg(long, value_name = "TABLE")]
+    cases: Option<PathBuf>,
+    /// The case table of the generated set. Without one, folders named as groups give its groups
+    #[arg(long, value_name = "TABLE")]
+    generated_cases: Option<PathBuf>,
+    /// Group by this column [default: every column with a few values]
+    #[arg(long, value_name = "COLUMN")]
+    by: Vec<String>,
+    /// The column that tells patients apart [default: one named so, or else ids that differ only by eye or visit]
+    #[arg(long, value_name = "COLUMN")]
+    patient: Option<String>,
+    /// Neighbours for precision, recall, density and coverage
+    #[arg(short, long, default_value_t = QualityOptions::default().k)]
+    k: usize,
+    /// Random splits for the real-against-real baseline, or 0 for none
+    #[arg(long, value_name = "N", default_value_t = QualityOptions::default().draws)]
+    draws: usize,
+    /// The most samples a side in each split
+    #[arg(long, value_name = "N", default_value_t = QualityOptions::default().baseline_size)]
+    baseline_size: usize,
+    #[arg(long, value_name = "S", default_value_t = QualityOptions::default().seed)]
+    seed: u32,
+    /// Go on without the files that give no sample. The result names them
+    #[arg(long)]
+    skip_unreadable: bool,
+    /// Write real-features.zip and generated-features.zip here, to give later in place of the images
+    #[arg(long, value_name = "DIR")]
+    save_features: Option<PathBuf>,
+    /// [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<std::num::NonZeroUsize>,
+    /// Print JSON in place of the tables
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let &Arguments { k, draws, baseline_size, seed, .. } = arguments;
+    let options = QualityOptions { k, draws, baseline_size, seed, ..QualityOptions::default() };
+    options.check()?;
+    rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).build_global()?;
+    // Whatever can fail at once does so before the slow part.
+    let mut disk = Disk::default();
+    let mut plan = |path: &Path, labels: Option<&LabelSpec>| -> Result<SetPlan> {
+        let given = disk.add(path)?;
+        let choice = SideChoice {
+            labels: labels.cloned(),
+            threshold: arguments.threshold,
+            axes: arguments.axes,
+            key: arguments.key.clone(),
+            ..SideChoice::default()
+        };
+        Ok(SetPlan::new(&path.to_string_lossy(), files::list(&given, &disk), choice)?)
+    };
+    let labels = arguments.labels.as_ref();
+    let plans =
+        [plan(&arguments.real, labels)?, plan(&arguments.generated, arguments.generated_labels.as_ref().or(labels))?];
+    let tables = [table(arguments.cases.as_deref())?, table(arguments.generated_cases.as_deref())?];
+    let extractor = extractor(arguments)?;
+
+    let sets = [
+        read(arguments, "real", &plans[0], &extractor, &disk)?,
+        read(arguments, "generated", &plans[1], &extractor, &disk)?,
+    ];
+    let choice = GroupChoice {
+        by: Some(arguments.by.clone()).filter(|by| !by.is_empty()),
+        patient: arguments.patient.clone().map_or(PatientSource::Auto, PatientSource::Column),
+    };
+    let found = SampleGroups::new(sets.each_ref().map(Arc::as_ref), tables.each_ref().map(Option::as_ref), &choice)?;
+    let comparison = Comparison::new(sets, options, &mut stage_lines())?;
+    let groups = std::iter::once(None).chain(found.groups.iter().map(Some));
+    let groups =
+        groups.map(|group| comparison.group(group, &found.patients, &mut stage_lines())).collect::<Result<_, _>>()?;
+    let report = QualityReport { summary: comparison.summary().clone(), groups, group_notes: found.notes };
+    report.notes().for_each(|note| eprintln!("note: {}", escape::line(note)));
+    std::io::stdout().write_all(if arguments.json { report.to_json() } else { report.to_text() }.as_bytes())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn read(
+    arguments: &Arguments,
+    side: &str,
+    plan: &SetPlan,
+    extractor: &Extractor,
+    disk: &Disk,
+) -> Result<Arc<SampleSet>> {
+    let folder = arguments.save_features.as_deref();
+    if let Some(folder) = folder {
+        std::fs::create_dir_all(folder).with_context(|| format!("{}: cannot make this folder", folder.display()))?;
+    }
+    let set = {
+        let mut lines = stage_lines();
+        read_set(plan, extractor, disk, &mut |done, total| lines("Reading", done, total))?
+    };
+    // Saved features are not written again, so that a run cannot overwrite its own input.
+    if let Some(folder) = folder.filter(|_| plan.layout != SetLayout::Saved) {
+        let path = folder.join(format!("{side}-features.zip"));
+        std::fs::write(&path, Packed::new(&set).zip())
+            .with_context(|| format!("{}: cannot write it", path.display()))?;
+    }
+    match &set.left_out[..] {
+        [first, ..] if !arguments.skip_unreadable => {
+            bail!("{first}. Files that give no sample: {}; --skip-unreadable goes on without them", set.left_out.len())
+        }
+        _ => Ok(set.into()),
+    }
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path)
+        .map_err(|error| anyhow::anyhow!("{}: {error}. Check the path and its permissions", path.display()))
+}
+
+fn table(path: Option<&Path>) -> Result<Option<CaseTable>> {
+    path.map(|path| Ok(CaseTable::read(&path.to_string_lossy(), &read_file(path)?)?)).transpose()
+}
+
+fn extractor(Arguments { features, preprocessing, .. }: &Arguments) -> Result<Extractor> {
+    let is_network = features.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("onnx"));
+    match features.to_str() {
+        #[cfg(feature = "onnx")]
+        _ if is_network => {
+            let name = features.file_name().unwrap_or_default().to_string_lossy();
+            let network = segfair::synthesis::features::Network::load(&name, read_file(features)?, *preprocessing)?;
+            Ok(Extractor::Network(network.into()))
+        }
+        #[cfg(not(feature = "onnx"))]
+        _ if is_network => bail!("{}: this build runs no networks. Build with the onnx feature", features.display()),
+        _ if preprocessing.is_some() => bail!("--preprocessing is for a network. Add --features MODEL.onnx"),
+        Some("pixels") => Ok(Extractor::Pixels),
+        Some("outlines") => Ok(Extractor::Outlines),
+        _ => bail!("{}: these are no known features. Give pixels, outlines or an .onnx file", features.display()),
+    }
+}
+
+/// A line of progress for each stage in turn.
+fn stage_lines() -> impl FnMut(&'static str, usize, usize) {
+    let mut current: Option<(&str, usize, Progress)> = None;
+    move |stage, done, total| {
+        current.take_if(|(name, shown, _)| *name != stage || *shown > done);
+        let (_, shown, line) = current.get_or_insert_with(|| (stage, 0, Progress::new(stage, total)));
+        (std::mem::replace(shown, done)..done).for_each(|_| line.advance());
+    }
+}

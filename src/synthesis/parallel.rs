@@ -1,0 +1,43 @@
+//! Work on every core where there are threads. Results never depend on how many.
+
+use super::OnProgress;
+
+/// Computes a few items at a time, so that few results are held at once, and consumes them in order.
+pub fn map_in_order<Item: Sync, Output: Send>(
+    items: &[Item],
+    compute: impl Fn(&Item) -> Output + Sync,
+    mut consume: impl FnMut(&Item, Output),
+    on_progress: OnProgress,
+) {
+    let mut done = 0;
+    for batch in items.chunks(batch_size()) {
+        for (item, output) in batch.iter().zip(map(batch, &compute)) {
+            consume(item, output);
+        }
+        done += batch.len();
+        on_progress(done, items.len());
+    }
+}
+
+cfg_select! {
+    feature = "cli" => {
+        use rayon::prelude::*;
+
+        fn batch_size() -> usize {
+            8 * rayon::current_num_threads()
+        }
+
+        fn map<Item: Sync, Output: Send>(items: &[Item], compute: &(impl Fn(&Item) -> Output + Sync)) -> Vec<Output> {
+            items.par_iter().map(compute).collect()
+        }
+    }
+    _ => {
+        fn batch_size() -> usize {
+            1
+        }
+
+        fn map<Item, Output>(items: &[Item], compute: &impl Fn(&Item) -> Output) -> Vec<Output> {
+            items.iter().map(compute).collect()
+        }
+    }
+}

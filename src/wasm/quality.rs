@@ -1,0 +1,260 @@
+//! Synthesis quality: plan a set's files, read them with an extractor, and compare two sets.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use tsify::{Ts, Tsify};
+use wasm_bindgen::prelude::*;
+
+use super::ByteSource;
+use crate::cohort::SideChoice;
+use crate::files::{self, Entry, FileProblem, GivenFile};
+use crate::formats::{self, write};
+use crate::synthesis::features::{pixel_picture, thumbnail};
+use crate::synthesis::intake::saved::Packed;
+use crate::synthesis::intake::{Extractor, SetLayout, SetPlan, read_set};
+use crate::synthesis::{
+    CaseTable, Comparison, FeatureOrigin, GroupChoice, GroupQuality, QualityMetric, QualityOptions, QualityReport,
+    QualitySummary, SampleGroup, SampleGroups, SampleSet, SampleValues, SetProjection, example,
+};
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(typescript_type = "(stage: string, done: number, total: number) => void")]
+    pub type StageListener;
+}
+
+fn forward(listener: Option<StageListener>) -> impl FnMut(&str, usize, usize) {
+    move |stage, done, total| {
+        if let Some(listener) = &listener {
+            // A listener that throws loses its progress, and the work goes on.
+            let _ = listener.unchecked_ref::<js_sys::Function>().call3(
+                &JsValue::NULL,
+                &stage.into(),
+                &done.into(),
+                &total.into(),
+            );
+        }
+    }
+}
+
+/// Says what a set's files are. `name` is what messages call the set. With `masks`, pictures are taken as cup and disc
+/// masks and a few are read to learn their labels. Otherwise only the directories of zips are read.
+#[wasm_bindgen(js_name = planQualitySet)]
+pub fn plan_quality_set(
+    name: &str,
+    files: Vec<Ts<GivenFile>>,
+    source: &ByteSource,
+    masks: Option<Ts<SideChoice>>,
+) -> Result<Ts<SetPlan>, JsError> {
+    let files = files.iter().map(Ts::to_rust).collect::<Result<Vec<_>, _>>()?;
+    let choice = masks.as_ref().map(Ts::to_rust).transpose()?;
+    let plan = SetPlan::new(name, files::list(&files, source), choice.unwrap_or_default())?;
+    Ok(if masks.is_some() && plan.layout == SetLayout::Pictures { plan.as_masks(source)? } else { plan }.into_ts()?)
+}
+
+/// Plans of at most `size` samples, for workers to read apart. None for a set that is one file.
+#[wasm_bindgen(js_name = splitQualityPlan)]
+pub fn split_quality_plan(plan: Ts<SetPlan>, size: usize) -> Result<Vec<Ts<SetPlan>>, JsError> {
+    Ok(plan.to_rust()?.parts(size).iter().map(Tsify::into_ts).collect::<Result<_, _>>()?)
+}
+
+#[wasm_bindgen]
+pub struct FeatureExtractor(Extractor);
+
+#[wasm_bindgen]
+impl FeatureExtractor {
+    pub fn pixels() -> Self {
+        Self(Extractor::Pixels)
+    }
+
+    pub fn outlines() -> Self {
+        Self(Extractor::Outlines)
+    }
+
+    /// From the bytes of an ONNX file.
+    #[cfg(feature = "onnx")]
+    pub fn network(
+        name: &str,
+        bytes: Vec<u8>,
+        preprocessing: Option<Ts<crate::synthesis::features::Preprocessing>>,
+    ) -> Result<Self, JsError> {
+        let preprocessing = preprocessing.as_ref().map(Ts::to_rust).transpose()?;
+        Ok(Self(Extractor::Network(crate::synthesis::features::Network::load(name, bytes, preprocessing)?.into())))
+    }
+
+    pub fn read(
+        &self,
+        plan: Ts<SetPlan>,
+        source: &ByteSource,
+        listener: Option<StageListener>,
+    ) -> Result<QualitySet, JsError> {
+        let mut on_stage = forward(listener);
+        let on_progress = &mut |done, total| on_stage("Reading", done, total);
+        Ok(QualitySet(read_set(&plan.to_rust()?, &self.0, source, on_progress)?.into()))
+    }
+}
+
+/// A set in a form that can pass between workers.
+#[wasm_bindgen(getter_with_clone)]
+pub struct PackedSamples {
+    #[wasm_bindgen(readonly)]
+    pub array: Vec<u8>,
+    #[wasm_bindgen(readonly)]
+    pub description: String,
+}
+
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct QualitySet(Arc<SampleSet>);
+
+#[wasm_bindgen]
+impl QualitySet {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// From feature vectors, one after another.
+    #[wasm_bindgen(js_name = fromRows)]
+    pub fn from_rows(values: &[f64], dimension: usize) -> Result<Self, JsError> {
+        let mut set = SampleSet::default();
+        for (row, values) in (1..).zip(values.chunks(dimension.max(1))) {
+            set.push(&FeatureOrigin::Given, format!("row {row}"), SampleValues::compact(values))?;
+        }
+        Ok(Self(set.into()))
+    }
+
+    pub fn pack(&self) -> PackedSamples {
+        let Packed { array, description } = Packed::new(&self.0);
+        PackedSamples { array, description }
+    }
+
+    /// Adds what another set's `pack` gave.
+    pub fn append(&mut self, array: Vec<u8>, description: String) -> Result<(), JsError> {
+        Ok(Arc::make_mut(&mut self.0).append(Packed { array, description }.unpack("packed samples")?)?)
+    }
+
+    /// A zip that can later be given in place of the set's files.
+    pub fn save(&self) -> Vec<u8> {
+        Packed::new(&self.0).zip()
+    }
+
+    /// The files that gave no sample.
+    #[wasm_bindgen(js_name = leftOut)]
+    pub fn left_out(&self) -> Result<Vec<Ts<FileProblem>>, JsError> {
+        Ok(self.0.left_out.iter().map(Tsify::into_ts).collect::<Result<_, _>>()?)
+    }
+
+    /// A cloud's points, three numbers each.
+    pub fn points(&self, index: usize) -> Option<Vec<f32>> {
+        let cloud = self.0.samples().get(index).filter(|_| self.0.origin().is_clouds())?;
+        Some(cloud.points().into_flattened())
+    }
+
+    /// A PNG of a sample's pixel features.
+    pub fn picture(&self, index: usize) -> Option<Vec<u8>> {
+        match (self.0.origin(), self.0.samples().get(index)?) {
+            (FeatureOrigin::Pixels, SampleValues::Single(planes)) => Some(write::png(&pixel_picture(planes))),
+            _ => None,
+        }
+    }
+}
+
+/// A small PNG of an image file.
+#[wasm_bindgen(js_name = imageThumbnail)]
+pub fn image_thumbnail(entry: Ts<Entry>, source: &ByteSource) -> Result<Vec<u8>, JsError> {
+    let entry = entry.to_rust()?;
+    Ok(write::png(&thumbnail(&formats::read_image(&entry.path, &entry.read(source)?)?)))
+}
+
+#[wasm_bindgen]
+pub struct QualityComparison {
+    comparison: Comparison,
+    tables: [Option<CaseTable>; 2],
+}
+
+#[wasm_bindgen]
+impl QualityComparison {
+    /// Scores the whole sets.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        real: &QualitySet,
+        generated: &QualitySet,
+        options: Option<Ts<QualityOptions>>,
+        listener: Option<StageListener>,
+    ) -> Result<Self, JsError> {
+        let options = options.as_ref().map(Ts::to_rust).transpose()?.unwrap_or_default();
+        let comparison = Comparison::new([real.0.clone(), generated.0.clone()], options, &mut forward(listener))?;
+        Ok(Self { comparison, tables: [None, None] })
+    }
+
+    pub fn summary(&self) -> Result<Ts<QualitySummary>, JsError> {
+        Ok(self.comparison.summary().into_ts()?)
+    }
+
+    pub fn projection(&self, listener: Option<StageListener>) -> Result<Ts<SetProjection>, JsError> {
+        Ok(self.comparison.projection(&mut forward(listener)).into_ts()?)
+    }
+
+    /// Gives one set its case table, or without `bytes` takes it away.
+    #[wasm_bindgen(js_name = setTable)]
+    pub fn set_table(&mut self, generated: bool, path: &str, bytes: Option<Vec<u8>>) -> Result<(), JsError> {
+        self.tables[usize::from(generated)] = bytes.map(|bytes| CaseTable::read(path, &bytes)).transpose()?;
+        Ok(())
+    }
+
+    pub fn groups(&self, choice: Ts<GroupChoice>) -> Result<Ts<SampleGroups>, JsError> {
+        let tables = self.tables.each_ref().map(Option::as_ref);
+        Ok(SampleGroups::new(self.comparison.sets(), tables, &choice.to_rust()?)?.into_ts()?)
+    }
+
+    /// A group's scores and baseline, or without `group` those of the whole sets. `patients` comes from `groups`.
+    pub fn group(
+        &self,
+        group: Option<Ts<SampleGroup>>,
+        patients: &[usize],
+        listener: Option<StageListener>,
+    ) -> Result<Ts<GroupQuality>, JsError> {
+        let group = group.as_ref().map(Ts::to_rust).transpose()?;
+        Ok(self.comparison.group(group.as_ref(), patients, &mut forward(listener))?.into_ts()?)
+    }
+}
+
+#[derive(Serialize, Deserialize, Tsify)]
+pub struct QualityMetricWords {
+    pub metric: QualityMetric,
+    pub name: String,
+    pub meaning: String,
+}
+
+/// Every score, in the order of the tables.
+#[wasm_bindgen(js_name = qualityMetrics)]
+pub fn quality_metrics() -> Result<Vec<Ts<QualityMetricWords>>, JsError> {
+    let describe = |metric: QualityMetric| {
+        let (name, meaning) = metric.words();
+        QualityMetricWords { metric, name: name.into(), meaning: meaning.into() }.into_ts()
+    };
+    Ok(QualityMetric::ALL.into_iter().map(describe).collect::<Result<_, _>>()?)
+}
+
+#[wasm_bindgen(js_name = defaultQualityOptions)]
+pub fn default_quality_options() -> Result<Ts<QualityOptions>, JsError> {
+    Ok(QualityOptions::default().into_ts()?)
+}
+
+#[wasm_bindgen(js_name = qualityJson)]
+pub fn quality_json(report: Ts<QualityReport>) -> Result<String, JsError> {
+    Ok(report.to_rust()?.to_json())
+}
+
+#[wasm_bindgen(js_name = qualityCsv)]
+pub fn quality_csv(report: Ts<QualityReport>) -> Result<String, JsError> {
+    Ok(report.to_rust()?.to_csv())
+}
+
+/// Drawn pictures to try: `real.zip`, `generated.zip` and `cases.csv`.
+#[wasm_bindgen(js_name = qualityExample, unchecked_return_type = "[Uint8Array, Uint8Array, Uint8Array]")]
+pub fn quality_example() -> js_sys::Array {
+    example::files().iter().map(|bytes| js_sys::Uint8Array::from(&bytes[..])).collect()
+}

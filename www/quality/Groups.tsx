@@ -1,0 +1,219 @@
+import * as Plot from "@observablehq/plot";
+import { signal } from "@preact/signals";
+import type { JSX } from "preact";
+import { useCallback } from "preact/hooks";
+import type { GroupQuality, PatientSource, QualityMetricWords, QualitySummary, SampleGroups } from "segfair";
+import { Chart } from "../components/Chart";
+import { DropZone } from "../components/DropZone";
+import { sideColours } from "./colours";
+import { baselineOf, count, figure } from "./figures";
+import { BaselineCells } from "./Scores";
+import * as state from "./state";
+import type { Side } from "./tasks";
+
+const shownMetric = signal("mmd");
+
+const tableHints: Record<Side, string> = {
+  real: "drop a CSV or .xlsx with one row for each real sample",
+  generated: "optional. Folders named as groups do the same",
+};
+
+function TableZone({ side }: { side: Side }): JSX.Element {
+  const table = state.tables.value[side];
+  const label = `Case table of the ${side} set`;
+  return (
+    <DropZone label={label} compact filesOnly onFiles={([first]) => state.setTable(side, first?.file)}>
+      <p>
+        <strong>{label}:</strong> {table ? <code>{table.name}</code> : tableHints[side]}{" "}
+        {table && (
+          <button class="link" onClick={() => state.setTable(side, undefined)}>
+            Remove
+          </button>
+        )}
+      </p>
+    </DropZone>
+  );
+}
+
+function GroupControls({ found }: { found: SampleGroups }): JSX.Element {
+  const choice = state.groupChoice.value;
+  const patientSources: [PatientSource, string][] = [
+    ["auto", "Found automatically"],
+    ["none", "Each sample is one patient"],
+    ["ids", "Ids without eye or visit"],
+    ...found.columns.map((column): [PatientSource, string] => [{ column }, `Column ${column}`]),
+  ];
+  const toggled = (column: string): string[] =>
+    found.groupable.filter((other) => found.attributes.includes(other) !== (other === column));
+  return (
+    <div class="row quality-settings">
+      {found.groupable.length > 0 && (
+        <div class="row" role="group" aria-label="Group by">
+          Group by
+          {found.groupable.map((column) => (
+            <label key={column}>
+              <input
+                type="checkbox"
+                checked={found.attributes.includes(column)}
+                onChange={() => state.setGroupChoice({ ...choice, by: toggled(column) })}
+              />{" "}
+              {column}
+            </label>
+          ))}
+        </div>
+      )}
+      <label>
+        Patients{" "}
+        <select
+          value={JSON.stringify(choice.patient)}
+          onChange={({ currentTarget }) =>
+            state.setGroupChoice({ ...choice, patient: patientSources[currentTarget.selectedIndex]?.[0] ?? "auto" })
+          }
+        >
+          {patientSources.map(([source, label]) => (
+            <option key={label} value={JSON.stringify(source)}>
+              {label}
+            </option>
+          ))}
+        </select>
+      </label>
+      {found.groups.length > 0 && (
+        <label>
+          Score{" "}
+          <select value={shownMetric.value} onChange={({ currentTarget }) => (shownMetric.value = currentTarget.value)}>
+            {state.metrics.value
+              .filter(({ metric }) => state.summary.value?.scores[metric] !== undefined)
+              .map(({ metric, name }) => (
+                <option key={metric} value={metric}>
+                  {name}
+                </option>
+              ))}
+          </select>
+        </label>
+      )}
+    </div>
+  );
+}
+
+function groupName({ attribute, label }: GroupQuality): string {
+  return `${attribute}: ${label}`;
+}
+
+function drawGroups(groups: GroupQuality[], { metric, name }: QualityMetricWords, width: number): Element {
+  const ranges = (side: Side): { group: string; mean: number; low: number; high: number }[] =>
+    groups.flatMap((group) => {
+      const score = baselineOf(group, metric);
+      return score ? [{ group: groupName(group), ...score[side] }] : [];
+    });
+  const names = ranges("real").map(({ group }) => group);
+  const marginLeft = Math.min(width / 2.5, 20 + 7 * Math.max(...names.map(({ length }) => length)));
+  return Plot.plot({
+    width,
+    height: 50 + 40 * names.length,
+    marginLeft,
+    marginBottom: 40,
+    style: { fontSize: "12px" },
+    x: { label: name, grid: true, nice: true, ticks: Math.max(2, (width - marginLeft) / 110) },
+    y: { label: null, domain: names, padding: 0.5, tickSize: 0 },
+    marks: state.sides.flatMap((side, index) => {
+      const place = { y: "group", dy: index === 0 ? -6 : 6 };
+      return [
+        Plot.ruleY(ranges(side), { ...place, x1: "low", x2: "high", stroke: sideColours[side], strokeWidth: 2 }),
+        Plot.dot(ranges(side), {
+          ...place,
+          x: "mean",
+          r: 4,
+          fill: sideColours[side],
+          symbol: index === 0 ? "circle" : "triangle",
+        }),
+      ];
+    }),
+  });
+}
+
+function GroupResults({ summary, words }: { summary: QualitySummary; words: QualityMetricWords }): JSX.Element {
+  const results = state.groupResults.value;
+  const groups = results.slice(1);
+  const draw = useCallback((width: number) => drawGroups(results.slice(1), words, width), [results, words]);
+  const percent = (share: number): string => `${(100 * share).toFixed(0)}%`;
+  const headings = [
+    "Real samples",
+    "Generated samples",
+    "Generated nearest to it",
+    `${words.name}, all`,
+    "n",
+    "Generated",
+    "Real baseline",
+  ];
+  return (
+    <>
+      <div class="scroll" tabIndex={0} role="region" aria-label="Scores by group">
+        <table class="quality-table">
+          <thead>
+            <tr>
+              <th scope="col">Group</th>
+              {headings.map((heading) => (
+                <th key={heading} scope="col" class="number">
+                  {heading}
+                </th>
+              ))}
+              <th scope="col">Verdict</th>
+            </tr>
+          </thead>
+          <tbody>
+            {groups.map((group) => (
+              <tr key={groupName(group)}>
+                <th scope="row">
+                  {groupName(group)}
+                  {group.notes.map((note) => (
+                    <span key={note} class="muted quality-range">
+                      {note}.
+                    </span>
+                  ))}
+                </th>
+                <td class="number">
+                  {count(group.real_count)}{" "}
+                  <span class="muted">({percent(group.real_count / summary.real.names.length)})</span>
+                </td>
+                <td class="number">{count(group.generated_count)}</td>
+                <td class="number">{percent(group.nearest_share)}</td>
+                <td class="number">{figure(group.scores[words.metric])}</td>
+                <td class="number">{group.baseline?.size ?? "–"}</td>
+                <BaselineCells score={baselineOf(group, words.metric)} />
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {groups.some((group) => baselineOf(group, words.metric)) && (
+        <Chart label={`${words.name} by group`} fileName={`${words.metric}-by-group`} draw={draw}>
+          <span style={{ color: sideColours.real }}>●</span> Real baseline and{" "}
+          <span style={{ color: sideColours.generated }}>▲</span> generated, with 95% ranges. Groups differ in size, so
+          read each against its own baseline.
+        </Chart>
+      )}
+    </>
+  );
+}
+
+export function Groups({ summary }: { summary: QualitySummary }): JSX.Element {
+  const found = state.sampleGroups.value;
+  const available = state.metrics.value.filter(({ metric }) => summary.scores[metric] !== undefined);
+  const words = available.find(({ metric }) => metric === shownMetric.value) ?? available[0];
+  return (
+    <section>
+      <h2>By group</h2>
+      <div class="columns">
+        <TableZone side="real" />
+        {state.tables.value.real && <TableZone side="generated" />}
+      </div>
+      {found && <GroupControls found={found} />}
+      {words && state.groupResults.value.length > 1 && <GroupResults summary={summary} words={words} />}
+      {found?.notes.map((note) => (
+        <p key={note} class="muted quality-footnote">
+          {note}.
+        </p>
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,67 @@
+import type { JSX } from "preact";
+import { Notice } from "../components/Notice";
+import { Progress } from "../components/Progress";
+import { count } from "./figures";
+import { Findings } from "./Findings";
+import { Groups } from "./Groups";
+import { Inputs } from "./Inputs";
+import { Projection } from "./Projection";
+import "./quality.css";
+import { Scores } from "./Scores";
+import * as state from "./state";
+
+const listedProblems = 8;
+
+function Unreadable(): JSX.Element | null {
+  const problems = state.unreadable.value;
+  if (problems.length === 0) return null;
+  return (
+    <Notice tone="error">
+      <p>
+        <strong>Files that give no sample: {count(problems.length)}.</strong> Leaving out failed generations makes a
+        generator look better than it is, so the result will name them.
+      </p>
+      <ul>
+        {problems.slice(0, listedProblems).map(({ path, cause }, index) => (
+          <li key={index}>
+            <code>{path}</code>: {cause}
+          </li>
+        ))}
+        {problems.length > listedProblems && <li>and {count(problems.length - listedProblems)} more</li>}
+      </ul>
+      <button onClick={state.leaveOutUnreadable}>Go on without them</button>
+    </Notice>
+  );
+}
+
+export function QualityView(): JSX.Element {
+  const [summary, progress, projection] = [state.summary.value, state.progress.value, state.projection.value];
+  return (
+    <div class="quality">
+      <h1>Are the generated images like the real ones?</h1>
+      <p class="lead">
+        Compare a generated set with a real one, overall and for each group of patients. Every score stands beside what
+        a second real set of the same size would get.
+      </p>
+      <Inputs />
+      <div class="quality-status">
+        {progress && <Progress state={progress} onCancel={state.cancel} />}
+        {state.error.value && <Notice tone="error">{state.error.value}</Notice>}
+      </div>
+      {state.wasCancelled.value && (
+        <Notice>
+          Cancelled. Images that were already read are kept. <button onClick={state.compare}>Go on</button>
+        </Notice>
+      )}
+      <Unreadable />
+      {summary && (
+        <>
+          <Scores summary={summary} />
+          <Groups summary={summary} />
+          <Findings summary={summary} />
+          {projection && <Projection summary={summary} projection={projection} />}
+        </>
+      )}
+    </div>
+  );
+}

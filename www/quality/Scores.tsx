@@ -1,0 +1,123 @@
+import type { JSX } from "preact";
+import type { BaselineScore, QualitySummary } from "segfair";
+import { Notice } from "../components/Notice";
+import { baselineOf, count, figure, rangeText, verdictWords } from "./figures";
+import * as state from "./state";
+
+/** Three cells: generated, real, and the verdict. */
+export function BaselineCells({ score }: { score: BaselineScore | undefined }): JSX.Element {
+  return (
+    <>
+      {[score?.generated, score?.real].map((range, index) => (
+        <td key={index} class="number">
+          {figure(range?.mean)} {range && <span class="muted quality-range">{rangeText(range)}</span>}
+        </td>
+      ))}
+      <td>{score && <span class={`quality-verdict ${score.verdict}`}>{verdictWords[score.verdict]}</span>}</td>
+    </>
+  );
+}
+
+function Settings(): JSX.Element | null {
+  const options = state.options.value;
+  if (!options) return null;
+  const fields = [
+    ["k", "Neighbours (k)", 1, 100],
+    ["draws", "Random splits", 40, 10_000],
+    ["baseline_size", "Most samples in a split", 5, 500],
+    ["seed", "Seed", 0, 2 ** 32 - 1],
+  ] as const;
+  function onSubmit(event: SubmitEvent): void {
+    event.preventDefault();
+    const form = new FormData(event.target as HTMLFormElement);
+    if (options)
+      state.setOptions({ ...options, ...Object.fromEntries(fields.map(([key]) => [key, Number(form.get(key))])) });
+  }
+  return (
+    <details>
+      <summary>Settings</summary>
+      <form class="row quality-settings" onSubmit={onSubmit}>
+        {fields.map(([key, label, min, max]) => (
+          <label key={key} class="field">
+            {label}
+            <input type="number" name={key} required min={min} max={max} defaultValue={options[key]} />
+          </label>
+        ))}
+        <button>Apply</button>
+      </form>
+    </details>
+  );
+}
+
+export function Scores({ summary }: { summary: QualitySummary }): JSX.Element {
+  const whole = state.groupResults.value[0];
+  const baseline = whole?.baseline;
+  const isFinished = !!whole && !state.progress.value && !state.wasCancelled.value;
+  const atSize = baseline && <span class="muted quality-range">n = {count(baseline.size)}, 95% range</span>;
+  return (
+    <section>
+      <h2>Scores {state.isExample.value && <span class="badge">Synthetic example</span>}</h2>
+      <p>
+        {count(summary.generated.names.length)} generated samples against {count(summary.real.names.length)} real ones.
+        Features: <strong>{summary.features}</strong>. Distance: {summary.distance}.
+      </p>
+      <div class="scroll" tabIndex={0} role="region" aria-label="Scores">
+        <table class="quality-table">
+          <thead>
+            <tr>
+              <th scope="col">Score</th>
+              <th scope="col" class="number">
+                Whole sets
+              </th>
+              <th scope="col" class="number">
+                Generated {atSize}
+              </th>
+              <th scope="col" class="number">
+                Real baseline {atSize}
+              </th>
+              <th scope="col">Verdict</th>
+            </tr>
+          </thead>
+          <tbody>
+            {state.metrics.value
+              .filter(({ metric }) => summary.scores[metric] !== undefined)
+              .map(({ metric, name, meaning }) => (
+                <tr key={metric} data-metric={metric}>
+                  <th scope="row">
+                    {name} <span class="muted quality-range quality-meaning">{meaning}</span>
+                  </th>
+                  <td class="number" title={String(summary.scores[metric])}>
+                    {figure(summary.scores[metric])}
+                  </td>
+                  <BaselineCells score={baselineOf(whole, metric)} />
+                </tr>
+              ))}
+          </tbody>
+        </table>
+      </div>
+      {baseline && (
+        <p class="muted quality-footnote">
+          Scores depend on the number of samples. So the real patients were split in two {count(baseline.draws)} times,
+          and one half was scored against {count(baseline.size)} generated samples and against the other half. “Like
+          real” means that the generated mean lies in the real range; it does not prove the sets alike.
+        </p>
+      )}
+      {[...summary.notes, ...(whole?.notes ?? [])].map((note) => (
+        <Notice key={note}>{note}.</Notice>
+      ))}
+      <div class="row quality-saves">
+        {(["csv", "json"] as const).map((format) => (
+          <button key={format} disabled={!isFinished} onClick={() => state.saveReport(format)}>
+            Save {format.toUpperCase()}
+          </button>
+        ))}
+        {state.sides.map((side) => (
+          <button key={side} disabled={state.wasCancelled.value} onClick={() => state.saveSetFeatures(side)}>
+            Save {side} features
+          </button>
+        ))}
+      </div>
+      <Settings />
+    </section>
+  );
+}
