@@ -12,10 +12,11 @@ use super::bitmap::Point;
 use super::envelope::Envelope;
 
 const LANES: usize = 4;
+const COLUMNS_PER_HINT: usize = 8;
 /// A window reads about this many cells in the time that an envelope takes for one.
 const WINDOW_CELLS_PER_ENVELOPE_CELL: usize = 16;
 
-/// The squared distance of each query. One that is below `exact_from` squared may be too high, but stays below that.
+/// The squared distance of each query. One that is below `exact_from` squared may be any value below that.
 ///
 /// Both sets are sorted by z, y and x, and there is at least one target.
 pub fn squared_distances(queries: &[Point], targets: &[Point], spacing: [f64; 3], exact_from: f64) -> Vec<f64> {
@@ -23,13 +24,14 @@ pub fn squared_distances(queries: &[Point], targets: &[Point], spacing: [f64; 3]
     let mut handovers = plane.handovers(targets).into_iter().peekable();
     let mut found = Vec::with_capacity(queries.len());
     let level = Level::new();
-    let mut reach = 0.0;
+    let last_x = queries.iter().map(|point| usize::from(point[0])).max().unwrap_or(0);
+    let mut hints = vec![Hint { position: [f64::INFINITY; 3], distance: 0.0 }; last_x / COLUMNS_PER_HINT + 1];
     for slice in queries.chunk_by(|a, b| a[2] == b[2]) {
         while let Some(handover) = handovers.next_if(|handover| handover.from_z <= slice[0][2]) {
             plane.nearest_z[handover.cell as usize] = f64::from(handover.z) * spacing[2];
         }
         let done_before = found.len();
-        dispatch!(level, simd => plane.search_windows(simd, slice, exact_from, &mut reach, &mut found));
+        dispatch!(level, simd => plane.search_windows(simd, slice, exact_from, &mut hints, &mut found));
         plane.search_envelopes(&slice[found.len() - done_before..], &mut found);
     }
     found
@@ -43,6 +45,14 @@ struct Handover {
     from_z: u16,
 }
 
+/// The last answer in a band of columns. A query near it is about as far from the targets, and no further than the
+/// way round by it.
+#[derive(Clone, Copy)]
+struct Hint {
+    position: [f64; 3],
+    distance: f64,
+}
+
 /// Covers the targets' extent along x and y.
 struct Plane {
     spacing: [f64; 3],
@@ -54,6 +64,7 @@ struct Plane {
     /// Scaled by the spacing, and infinite for a column with no target.
     nearest_z: Vec<f64>,
     column_x: Vec<f64>,
+    row_y: Vec<f64>,
 }
 
 impl Plane {
@@ -66,8 +77,9 @@ impl Plane {
         let ((first_x, width), (first_y, height)) = (extent(0), extent(1));
         let stride = width + 2 * LANES;
         let column_x = (first_x..first_x + stride).map(|x| x as f64 * spacing[0]).collect();
+        let row_y = (first_y..first_y + height).map(|y| y as f64 * spacing[1]).collect();
         let nearest_z = vec![f64::INFINITY; stride * height];
-        Self { spacing, first: [first_x, first_y], width, height, stride, nearest_z, column_x }
+        Self { spacing, first: [first_x, first_y], width, height, stride, nearest_z, column_x, row_y }
     }
 
     /// One per target, in the order that the sweep meets them.
@@ -94,30 +106,36 @@ impl Plane {
         sorted
     }
 
-    /// Answers a slice's queries until the budget is spent. `reach` carries a guess from one query to the next.
+    /// Answers a slice's queries until the budget is spent.
     #[inline(always)]
     fn search_windows<S: Simd>(
         &self,
         simd: S,
         queries: &[Point],
         exact_from: f64,
-        reach: &mut f64,
+        hints: &mut [Hint],
         found: &mut Vec<f64>,
     ) {
         let mut budget = WINDOW_CELLS_PER_ENVELOPE_CELL * (self.width * self.height + queries.len());
         let steps_per_unit = [1.0 / self.spacing[0], 1.0 / self.spacing[1]];
-        let least_reach = 1.5 * self.spacing[0].min(self.spacing[1]);
+        let least_radius = 1.5 * self.spacing[0].min(self.spacing[1]);
         let good_enough = exact_from * exact_from;
         for &point in queries {
             let position = [0, 1, 2].map(|axis| f64::from(point[axis]) * self.spacing[axis]);
-            // An inexact answer will do for most queries, and a small window nearly always has one.
-            let mut radius = if exact_from > 0.0 { least_reach } else { *reach + least_reach };
+            let hint = &mut hints[usize::from(point[0]) / COLUMNS_PER_HINT];
+            let [dx, dy, dz] = [0, 1, 2].map(|axis| position[axis] - hint.position[axis]);
+            let slack = exact_from - hint.distance;
+            if slack > 0.0 && dx * dx + dy * dy + dz * dz < slack * slack {
+                found.push(0.0);
+                continue;
+            }
+            let mut radius = hint.distance + least_radius;
             let squared = loop {
                 let [columns, rows] = [(0, self.width), (1, self.height)].map(|(axis, length)| {
-                    let steps = (radius * steps_per_unit[axis]) as i32 as usize;
-                    let centre = usize::from(point[axis]);
-                    let start = centre.saturating_sub(steps.saturating_add(self.first[axis])).min(length);
-                    start..(centre.saturating_add(steps) + 1).saturating_sub(self.first[axis]).min(length)
+                    let steps = i64::from((radius * steps_per_unit[axis]) as i32);
+                    let centre = i64::from(point[axis]) - self.first[axis] as i64;
+                    let clamped = |cell: i64| cell.max(0).min(length as i64) as usize;
+                    clamped(centre - steps)..clamped(centre + steps + 1)
                 });
                 let Some(left) = budget.checked_sub(columns.len() * rows.len()) else { return };
                 budget = left;
@@ -128,7 +146,7 @@ impl Plane {
                 // The factor keeps the root from rounding down.
                 radius = (squared.sqrt() * (1.0 + 1e-12)).min(3.0 * radius + exact_from);
             };
-            *reach = squared.sqrt();
+            *hint = Hint { position, distance: squared.sqrt() };
             found.push(squared);
         }
     }
@@ -141,18 +159,21 @@ impl Plane {
         columns: Range<usize>,
         rows: Range<usize>,
     ) -> f64 {
-        let length = columns.len().next_multiple_of(2 * LANES);
-        let (column_x, _) = self.column_x[columns.start..][..length].as_chunks::<{ 2 * LANES }>();
         let mut lowest = f64x4::splat(simd, f64::INFINITY);
-        for row in rows {
-            let dy = (row + self.first[1]) as i32 as f64 * self.spacing[1] - y;
-            let (nearest_z, _) =
-                self.nearest_z[row * self.stride + columns.start..][..length].as_chunks::<{ 2 * LANES }>();
-            for (xs, zs) in column_x.iter().zip(nearest_z) {
-                let [dx0, dx1] = [f64x4::from_slice(simd, &xs[..LANES]) - x, f64x4::from_slice(simd, &xs[LANES..]) - x];
+        let row_y = &self.row_y[rows.clone()];
+        let mut column = columns.start;
+        while column < columns.end {
+            let xs = &self.column_x[column..column + 2 * LANES];
+            let [dx0, dx1] = [f64x4::from_slice(simd, &xs[..LANES]) - x, f64x4::from_slice(simd, &xs[LANES..]) - x];
+            let [across0, across1] = [dx0 * dx0, dx1 * dx1];
+            let mut cell = rows.start * self.stride + column;
+            for &row_y in row_y {
+                let zs = &self.nearest_z[cell..cell + 2 * LANES];
                 let [dz0, dz1] = [f64x4::from_slice(simd, &zs[..LANES]) - z, f64x4::from_slice(simd, &zs[LANES..]) - z];
-                lowest = lowest.min((dx0 * dx0 + dz0 * dz0).min(dx1 * dx1 + dz1 * dz1) + dy * dy);
+                lowest = lowest.min((across0 + dz0 * dz0).min(across1 + dz1 * dz1) + (row_y - y) * (row_y - y));
+                cell += self.stride;
             }
+            column += 2 * LANES;
         }
         lowest.reduce_min()
     }
@@ -167,7 +188,7 @@ impl Plane {
         for column in 0..self.width {
             envelope.rebuild((0..self.height).map(|row| {
                 let dz = self.nearest_z[row * self.stride + column] - z;
-                ((row + self.first[1]) as f64 * self.spacing[1], dz * dz)
+                (self.row_y[row], dz * dz)
             }));
             for (index, row) in rows.iter().enumerate() {
                 lowest_in_column[index * self.width + column] =
