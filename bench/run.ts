@@ -23,7 +23,7 @@ const benchmarks: Record<string, () => Promise<{ default: () => Promise<void> }>
 
 if (!flags["no-build"]) {
   run("cargo", ["build", "--profile", flags.profile], nativeEnvironment());
-  buildWasm(flags.profile === "quick" ? "quick" : "release");
+  buildWasm(flags.profile === "quick" ? "quick" : "wasm");
   runPackage("vite", ["build"]);
 }
 console.log(`Seed ${seed}\n\n${tableHeader}`);

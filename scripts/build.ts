@@ -2,5 +2,5 @@
 import { runPackage } from "./shell.ts";
 import { buildWasm } from "./wasm.ts";
 
-buildWasm(process.argv.includes("--quick") ? "quick" : "release");
+buildWasm(process.argv.includes("--quick") ? "quick" : "wasm");
 runPackage("vite", ["build"]);

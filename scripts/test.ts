@@ -6,7 +6,7 @@ import { buildWasm } from "./wasm.ts";
 
 const withReferenceData = process.env.SEGFAIR_DATA ? ["--", "--include-ignored"] : [];
 run("cargo", ["test", "--locked", ...withReferenceData], nativeEnvironment());
-buildWasm("release");
+buildWasm("wasm");
 runPackage("vite", ["build"]);
 installChromiumIfMissing();
 runPackage("playwright", ["test"]);

@@ -31,15 +31,15 @@ function addPackageFiles(): void {
   writeFileSync(path.join(wasmFolder, "package.json"), JSON.stringify({ ...manifest, version }, null, 2));
 }
 
-export function buildWasm(profile: "release" | "quick"): void {
+export function buildWasm(profile: "wasm" | "quick"): void {
   const env = wasmEnvironment();
   run("cargo", ["build", "--profile", profile, ...wasmCargoArguments], env);
   const compiled = path.join(cargoTargetFolder(), wasmTarget, profile, "segfair.wasm");
-  const names = profile === "release" ? ["--remove-name-section"] : [];
+  const names = profile === "wasm" ? ["--remove-name-section"] : [];
   run(wasmBindgen(), [compiled, "--target=web", "--omit-default-module-path", "--out-dir", wasmFolder, ...names]);
   addPackageFiles();
   // Optional, because rustup does not bring it: it only makes the file smaller.
-  if (profile === "release" && findOnPath("wasm-opt", env)) {
+  if (profile === "wasm" && findOnPath("wasm-opt", env)) {
     run("wasm-opt", [wasmFile, "-o", wasmFile, ...settings["wasm-opt"]], env);
   }
 }
