@@ -89,7 +89,7 @@ test("group sizes can explain an overall below its groups", async ({ page }) => 
 test("a table is compared with the cohort scored in the page", async ({ page }) => {
   await page.getByRole("link", { name: "Score masks" }).click();
   await page.getByRole("button", { name: "Try the example" }).click();
-  await expect(page.getByText("Synthetic data")).toBeVisible();
+  await expect(page.getByText("Synthetic data", { exact: true })).toBeVisible();
   const cups = rowsOf(await perCaseCsv(page)).filter((row) => row.method === "baseline" && row.structure === "cup");
   const mean = (metric: string): number => cups.reduce((sum, row) => sum + Number(row[metric]), 0) / cups.length;
 

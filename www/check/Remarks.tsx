@@ -14,9 +14,10 @@ function RemarkItem({ remark, title }: { remark: Remark; title: string }): JSX.E
   const { rule, place, sentence, arithmetic, assumptions } = remark;
   const row = place.slice(title.length).replace(/^, /, "");
   const pick = (): void => void (selected.value = remark);
-  const unpick = (): void => void (selected.value = undefined);
+  const unpick = (): void => void (selected.value === remark && (selected.value = undefined));
+  // Not on entering, since scrolling to a focused remark brings another under the pointer.
   return (
-    <li onPointerEnter={pick} onPointerLeave={unpick} onFocusIn={pick} onFocusOut={unpick}>
+    <li onPointerMove={pick} onPointerLeave={unpick} onFocusIn={pick} onFocusOut={unpick}>
       <code>{rule}</code> {row && <b>{row}: </b>}
       {sentence}
       {arithmetic.length + assumptions.length > 0 && (
