@@ -107,9 +107,8 @@ export async function loadExample(): Promise<void> {
   start(text, "example", read(text));
 }
 
-/** Starts the worker, so that the first paste does not wait for it. */
 export function warmUp(): void {
-  void worker.call("version");
+  void worker.call("rehearseCheck");
 }
 
 function checkAgain(): void {

@@ -1,7 +1,18 @@
-import { maxPrintedBytes, type PrintedTable, readPrintedTables } from "segfair";
+import {
+  checkPrintedTables,
+  examplePrintedTables,
+  maxPrintedBytes,
+  type PrintedTable,
+  readPrintedTables,
+} from "segfair";
 
 export { checkPrintedTables, cohortMeans, examplePrintedTables } from "segfair";
 
 export async function readPrinted(source: Blob): Promise<PrintedTable[]> {
   return readPrintedTables(new Uint8Array(await source.slice(0, maxPrintedBytes() + 1).arrayBuffer()));
+}
+
+/** Browsers compile each function on its first call, which would otherwise be most of the first check. */
+export function rehearseCheck(): void {
+  checkPrintedTables(readPrintedTables(new TextEncoder().encode(examplePrintedTables())), []);
 }
