@@ -19,6 +19,7 @@ const benchmarks: Record<string, () => Promise<{ default: () => Promise<void> }>
   quality: () => import("./quality.ts"),
 
   // diffusion
+  diffusion: () => import("./diffusion.ts"),
 };
 
 if (!flags["no-build"]) {

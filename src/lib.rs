@@ -3,6 +3,7 @@
 //! The library does no I/O: files reach it through [`files::Store`]. `ARCHITECTURE.md` follows the data.
 
 pub mod cohort;
+pub mod diffusion;
 pub mod example;
 pub mod fairness;
 pub mod files;

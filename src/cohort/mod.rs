@@ -27,7 +27,7 @@ pub use choices::{
     Choices, ManualPair, MissingRule, Resize, SideChoice, SourceChoice, TRUTH, TableChoice, method_name,
 };
 pub use job::{Job, Outcome, Recipe};
-pub use labels::{Label, LabelSpec, Reading, Thumbnail};
+pub use labels::{Label, LabelSpec, Meaning, Reading, Thumbnail};
 pub use measure::{Grid, measure};
 pub use names::{CaseFiles, IdMatch, IdMatcher, Role, SetCases, Sharing, Source, cases_of};
 pub use optic_set::{OpticCase, OpticSet, read_optic};

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 pub use self::array::axes::{Axes, ChannelKind, Channels};
+pub use self::array::fairseg::fairseg_codes;
 pub use self::array::npy::read_array;
 use self::array::{npy, npz};
 pub use self::error::FormatError;

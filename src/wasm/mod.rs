@@ -2,9 +2,11 @@
 
 mod analysis;
 mod cohort;
+mod diffusion;
 mod published;
 mod quality;
 mod store;
+mod training;
 
 use wasm_bindgen::prelude::*;
 

@@ -1,4 +1,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod command_line;
+mod fairdiff;
+mod model;
 mod outline;
+mod real_masks;

@@ -1,5 +1,6 @@
 import type { FunctionComponent } from "preact";
 import { CheckView } from "../check/CheckView";
+import { GenerateView } from "../generate/GenerateView";
 import { QualityView } from "../quality/QualityView";
 import { ScoreView } from "../score/ScoreView";
 
@@ -19,4 +20,5 @@ export const views: [View, ...View[]] = [
   { id: "quality", label: "Synthesis quality", Component: QualityView },
 
   // generate
+  { id: "generate", label: "Generate", Component: GenerateView },
 ];

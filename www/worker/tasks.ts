@@ -12,3 +12,5 @@ export * from "../check/tasks";
 export * from "../quality/tasks";
 
 // generate
+export * from "../generate/tasks";
+export * from "../generate/training-tasks";

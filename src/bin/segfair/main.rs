@@ -7,7 +7,9 @@ mod disk;
 mod example;
 mod progress;
 mod quality;
+mod sample;
 mod score;
+mod train;
 
 use std::process::ExitCode;
 
@@ -32,6 +34,10 @@ enum Command {
     Check(check::Arguments),
     /// Compare a generated set of images, masks, clouds or features with a real one
     Quality(Box<quality::Arguments>),
+    /// Train a diffusion model on optic cup and disc masks
+    Train(train::Arguments),
+    /// Generate synthetic cup and disc masks
+    Sample(sample::Arguments),
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
@@ -41,6 +47,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Compare(arguments) => compare::run(&arguments).map(|()| ExitCode::SUCCESS),
         Command::Check(arguments) => check::run(arguments),
         Command::Quality(arguments) => quality::run(&arguments),
+        Command::Train(arguments) => train::run(arguments),
+        Command::Sample(arguments) => sample::run(arguments),
     }
 }
 

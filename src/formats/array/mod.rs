@@ -2,7 +2,7 @@
 
 pub mod axes;
 mod channels;
-mod fairseg;
+pub mod fairseg;
 pub mod layout;
 pub mod npy;
 pub mod npz;

@@ -1,0 +1,157 @@
+// Sampling and training, beside FairDiff's pipeline in PyTorch and its denoiser in onnxruntime-web.
+// The second peer is large, so it is no dependency: run `npm install --no-save onnxruntime-web` first.
+import { existsSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { chromium } from "@playwright/test";
+import { launchOptions } from "../scripts/chromium.ts";
+import { projectRoot } from "../scripts/shell.ts";
+import { openCorePage, openModel } from "../tests/browser/core-page.ts";
+import { downloaded } from "../tests/browser/page.ts";
+import {
+  elapsedMs,
+  flags,
+  loadPackage,
+  report,
+  runPeer,
+  scratchFolder,
+  seed,
+  timeCommand,
+  timePage,
+} from "./harness.ts";
+
+const inScratch = (name: string): string => path.join(scratchFolder, name);
+const checkpoint = ["--model", inScratch("checkpoint.pt"), "--stats", inScratch("stats.pt")];
+const onnxFolder = path.join(projectRoot, "node_modules", "onnxruntime-web", "dist");
+const chainSteps = 100;
+const cudaClouds = 1024;
+
+function sample(out: string, count: number, ...more: string[]): ReturnType<typeof timeCommand> {
+  return timeCommand(["sample", "--count", String(count), "--seed", String(seed), "--out", inScratch(out), ...more]);
+}
+
+async function bundledModel(peerMs: number): Promise<void> {
+  const count = flags.large ? 3000 : 300;
+  const peer = { name: "FairDiff, PyTorch and OpenCV", ms: count * peerMs };
+  const job = `${count} masks from the built-in model`;
+  report(job, "command line, 1 thread, PNGs", sample("one", count, "--threads", "1", "--formats", "masks"), peer);
+  report(job, "command line, 1 thread, every format", sample("all", count, "--threads", "1"), peer);
+
+  const model = (await loadPackage()).DiffusionModel.bundled();
+  report(job, "JS package", { ms: await elapsedMs(() => model.sample(model.orders(count), { seed })) }, peer);
+
+  let zipMs = 0;
+  const inPage = await timePage("generate", 1, async (page) => {
+    await page.getByLabel("Count").fill(String(count));
+    await page.getByLabel("Run on").selectOption("CPU");
+    const ms = await elapsedMs(async () => {
+      await page.getByRole("button", { name: "Generate", exact: true }).click();
+      await page.getByText(`${count} masks from`).waitFor();
+    });
+    zipMs = await elapsedMs(() => downloaded(page.getByRole("button", { name: "Download zip" })));
+    return ms;
+  });
+  report(job, "page, 1 worker", inPage, peer);
+  report(job, "page, 1 worker, and a zip of every format", { ...inPage, ms: inPage.ms + zipMs }, peer);
+}
+
+async function training(): Promise<void> {
+  const steps = flags.large ? "50000" : "10000";
+  const masks = inScratch("one/masks");
+  const native = timeCommand(["train", "--masks", masks, "--steps", steps, "--out", inScratch("model.safetensors")]);
+  report(`Training, ${steps} steps`, "command line", native);
+  const inPage = await timePage("generate", 1, (page) =>
+    elapsedMs(async () => {
+      await page.getByLabel("Choose folder").setInputFiles(masks);
+      await page.getByLabel("Training steps").fill(steps);
+      await page.getByRole("button", { name: "Train", exact: true }).click();
+      await page.getByText("Trained after").waitFor();
+    }),
+  );
+  report(`Training, ${steps} steps`, "page", inPage, { name: "the command line", ms: native.ms });
+}
+
+/** The best of three runs of `steps` denoiser calls. The peer is spared the reverse step's arithmetic and its noise. */
+function onnxScript(provider: string, steps: number): string {
+  return `(async () => {
+    const ort = await import("/onnx/ort.${provider}.min.mjs");
+    ort.env.wasm.numThreads = 1;
+    const options = { executionProviders: ["${provider}"], ${provider === "webgpu" ? `preferredOutputLocation: "gpu-buffer"` : ""} };
+    const session = await ort.InferenceSession.create("/scratch/denoiser.onnx", options);
+    const random = (...shape) => new ort.Tensor(Float32Array.from({ length: shape.reduce((a, b) => a * b) }, Math.random), shape);
+    let bestMs = Infinity;
+    for (let run = 0; run < 3; run++) {
+      const startMs = performance.now();
+      let points = random(1, 512, 3);
+      for (let step = 0; step < ${steps}; step++) points = (await session.run({ points, context: random(1, 1, 259) })).noise;
+      await points.getData();
+      bestMs = Math.min(bestMs, performance.now() - startMs);
+    }
+    return bestMs;
+  })()`;
+}
+
+async function fairdiffInBrowser(): Promise<void> {
+  if (!existsSync(onnxFolder)) throw new Error("The peer is missing. Run: npm install --no-save onnxruntime-web");
+  const browser = await chromium.launch(launchOptions());
+  try {
+    const page = await browser.newPage();
+    const core = await openCorePage(page, { onnx: onnxFolder, scratch: scratchFolder });
+    const model = await openModel(
+      core,
+      ["checkpoint.pt", "stats.pt"].map((name) => readFileSync(inScratch(name))),
+    );
+    const gpu = await core.evaluateHandle(({ DiffusionGpu }) => DiffusionGpu.open());
+    const isHardware = await gpu.evaluate((gpu) => gpu.isHardware);
+    const onGpu = await gpu.evaluateHandle((gpu, model) => gpu.load(model), model);
+    const runs = [
+      { provider: "wasm", via: "wasm, 1 thread", sampler: model, steps: chainSteps },
+      {
+        provider: "webgpu",
+        via: isHardware ? "WebGPU" : "WebGPU, emulated",
+        sampler: onGpu,
+        steps: isHardware ? chainSteps : 4,
+      },
+    ];
+    for (const { provider, via, sampler, steps } of runs) {
+      const ms = await page.evaluate(
+        async ({ sampler, settings }) => {
+          let bestMs = Infinity;
+          for (let run = 0; run < 3; run++) {
+            const startMs = performance.now();
+            await sampler.sample([{ number: 1 }], settings);
+            bestMs = Math.min(bestMs, performance.now() - startMs);
+          }
+          return bestMs;
+        },
+        { sampler, settings: { seed, steps } },
+      );
+      const peer = { name: "onnxruntime-web", ms: await page.evaluate<number>(onnxScript(provider, steps)) };
+      report(`FairDiff's network, 1 cloud, ${steps} steps`, via, { ms }, peer);
+    }
+  } finally {
+    await browser.close();
+  }
+}
+
+export default async function benchmark(): Promise<void> {
+  const peer = runPeer<{ chain_ms: number; fill_ms: number; cuda_ms?: number }>("fairdiff.py", [
+    scratchFolder,
+    "--cuda",
+    String(cudaClouds),
+  ]);
+  await bundledModel(peer.chain_ms + peer.fill_ms);
+  const native = sample("fairdiff", 8, ...checkpoint, "--threads", "1", "--formats", "clouds");
+  report(`FairDiff's network, 8 clouds, ${chainSteps} steps`, "command line, 1 thread", native, {
+    name: "PyTorch",
+    ms: 8 * peer.chain_ms,
+  });
+  if (peer.cuda_ms) {
+    const onGpu = sample("gpu", cudaClouds, ...checkpoint, "--backend", "gpu", "--formats", "clouds");
+    report(`FairDiff's network, ${cudaClouds} clouds, ${chainSteps} steps`, "command line, GPU", onGpu, {
+      name: "PyTorch, CUDA, warm",
+      ms: peer.cuda_ms,
+    });
+  }
+  await fairdiffInBrowser();
+  await training();
+}

@@ -1,0 +1,191 @@
+//! `segfair sample`: masks from a diffusion model, as files.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow, bail};
+use rayon::prelude::*;
+use segfair::cohort::LabelSpec;
+use segfair::diffusion::{
+    CopyCheck, Model, ModelSource, SAMPLE_TABLE_NAME, Sample, SampleFormat, SampleOrder, SampleRecord, SampleSettings,
+    Sampler, Sampling, sample_table,
+};
+
+use crate::disk::Disk;
+use crate::progress::Progress;
+use crate::train::read_cases;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A model from `segfair train`, or a FairDiff checkpoint [default: the model trained on phantoms]
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// The stats_<group>.pt that belongs to a FairDiff checkpoint
+    #[arg(long, value_name = "FILE", requires = "model")]
+    stats: Option<PathBuf>,
+    /// Sample this group alone [default: all, in their training proportions]
+    #[arg(long, value_name = "NAME")]
+    group: Option<String>,
+    /// How many masks to make
+    #[arg(long, value_name = "N", required_unless_present = "equal_scale")]
+    count: Option<u32>,
+    /// Make as many masks as each group lacks to match the largest
+    #[arg(long, conflicts_with_all = ["count", "group"])]
+    equal_scale: bool,
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u32,
+    /// [default: ddim, or posterior for a FairDiff checkpoint]
+    #[arg(long)]
+    sampler: Option<Sampler>,
+    /// Reverse steps [default: 20 for ddim, otherwise the whole chain]
+    #[arg(long, value_name = "N")]
+    steps: Option<u32>,
+    /// The training masks, to check the samples for copies
+    #[arg(long, value_name = "PATH")]
+    masks: Option<PathBuf>,
+    /// Their labels, as for `segfair train`
+    #[arg(long, value_name = "SPEC", requires = "masks")]
+    labels: Option<LabelSpec>,
+    /// What to write, each in a folder of its name
+    #[arg(long, value_delimiter = ',', default_value = "masks,fairdiff,clouds,fairseg")]
+    formats: Vec<SampleFormat>,
+    #[arg(long, default_value = "cpu")]
+    backend: Backend,
+    /// [default: one per core]
+    #[arg(long, value_name = "N")]
+    threads: Option<std::num::NonZeroUsize>,
+    /// A new or empty folder
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Backend {
+    Cpu,
+    #[cfg(feature = "gpu")]
+    Gpu,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let model = open_model(&arguments)?;
+    let orders = match arguments.count {
+        Some(count) => model.orders(count, arguments.group.as_deref())?,
+        None => model.equal_scale_orders()?,
+    };
+    let sampling =
+        model.sampling(SampleSettings { seed: arguments.seed, sampler: arguments.sampler, steps: arguments.steps })?;
+    rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).build_global()?;
+    let training = arguments.masks.as_ref().map(|masks| read_cases(masks, arguments.labels.clone(), None, None));
+    let copies = training.transpose()?.map(|(cases, _)| CopyCheck::new(&cases));
+    let folder = Folder::new(&arguments, &sampling, copies.as_ref(), orders.len())?;
+    let records = match arguments.backend {
+        Backend::Cpu => orders.par_iter().map(|&order| folder.save(&sampling.on_cpu(order)?)).collect(),
+        #[cfg(feature = "gpu")]
+        Backend::Gpu => sample_on_gpu(&folder, &orders),
+    }?;
+    folder.write(SAMPLE_TABLE_NAME, &sample_table(model.info(), &records))?;
+    drop(folder);
+
+    let failed = records.iter().filter(|record| record.problem.is_some()).count();
+    println!("Wrote {} synthetic masks to {}", records.len() - failed, arguments.out.display());
+    if failed > 0 {
+        eprintln!("{failed} more clouds gave no cup within a disc. {SAMPLE_TABLE_NAME} lists them");
+    }
+    match &copies {
+        Some(copies) => eprintln!("{}", describe_copies(copies, &records)),
+        None if model.info().source == ModelSource::Phantoms => {
+            eprintln!("The model was trained on phantoms, not on patients")
+        }
+        None => eprintln!("To check the samples for copies of patients, give the training masks with --masks"),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn describe_copies(copies: &CopyCheck, records: &[SampleRecord]) -> String {
+    let nearest = || records.iter().filter_map(|record| record.nearest.as_ref());
+    let mut distances: Vec<_> = nearest().map(|nearest| nearest.distance_px).collect();
+    distances.sort_by(f64::total_cmp);
+    format!(
+        "{} of {} samples copy a training mask (within {:.1} px). Median distance to the nearest training mask: \
+         {:.1} px for samples, {:.1} px for training masks",
+        nearest().filter(|nearest| nearest.is_copy).count(),
+        distances.len(),
+        copies.real.copy_below_px,
+        distances.get(distances.len() / 2).unwrap_or(&f64::NAN),
+        copies.real.median_px,
+    )
+}
+
+fn open_model(arguments: &Arguments) -> Result<Model> {
+    let (mut disk, mut files) = (Disk::default(), Vec::new());
+    for path in arguments.model.iter().chain(&arguments.stats) {
+        files.extend(disk.add(path)?);
+    }
+    if arguments.model.is_some() { Ok(Model::open(&files, &disk)?) } else { Ok(Model::bundled()) }
+}
+
+#[cfg(feature = "gpu")]
+fn sample_on_gpu(folder: &Folder, orders: &[SampleOrder]) -> Result<Vec<SampleRecord>> {
+    use segfair::diffusion::gpu::{Gpu, GpuDenoiser};
+    /// Each thread drives its own batches, so the GPU works while others draw noise, fill and write.
+    const BATCH_CLOUDS: usize = 64;
+
+    let gpu = pollster::block_on(Gpu::open())?;
+    eprintln!("Sampling on {}", gpu.name());
+    let denoiser = GpuDenoiser::new(&gpu, folder.sampling.model);
+    let batches = orders.par_chunks(BATCH_CLOUDS).map(|orders| {
+        let samples = pollster::block_on(folder.sampling.on_gpu(&denoiser, orders))?;
+        samples.par_iter().map(|sample| folder.save(sample)).collect()
+    });
+    Ok(batches.collect::<Result<Vec<Vec<_>>>>()?.concat())
+}
+
+struct Folder<'a> {
+    path: &'a Path,
+    formats: &'a [SampleFormat],
+    sampling: &'a Sampling<'a>,
+    copies: Option<&'a CopyCheck>,
+    progress: Progress,
+}
+
+impl<'a> Folder<'a> {
+    fn new(
+        arguments: &'a Arguments,
+        sampling: &'a Sampling,
+        copies: Option<&'a CopyCheck>,
+        count: usize,
+    ) -> Result<Self> {
+        let (path, formats) = (&arguments.out, &arguments.formats);
+        // Earlier files would be overwritten, or worse, mixed in with the new ones.
+        let is_filled = |format: &SampleFormat| {
+            fs::read_dir(path.join(format.folder())).is_ok_and(|mut files| files.next().is_some())
+        };
+        if path.join(SAMPLE_TABLE_NAME).exists() || formats.iter().any(is_filled) {
+            bail!("{}: it already holds masks or samples. Choose another folder, or empty this one", path.display());
+        }
+        for format in formats {
+            fs::create_dir_all(path.join(format.folder())).map_err(|error| unwritable(path, &error))?;
+        }
+        Ok(Self { path, formats, sampling, copies, progress: Progress::new("Sampled", count) })
+    }
+
+    fn save(&self, sample: &Sample) -> Result<SampleRecord> {
+        let record = self.sampling.record(sample, self.copies);
+        let file = |format: &SampleFormat| {
+            format.file(self.sampling.model.info(), &record, sample.cloud(), sample.mask.as_ref().ok())
+        };
+        self.formats.iter().filter_map(file).try_for_each(|(name, bytes)| self.write(&name, &bytes))?;
+        self.progress.advance();
+        Ok(record)
+    }
+
+    fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        let path = self.path.join(name);
+        fs::write(&path, bytes).map_err(|error| unwritable(&path, &error))
+    }
+}
+
+pub fn unwritable(path: &Path, error: &std::io::Error) -> anyhow::Error {
+    anyhow!("{}: {error}. Choose a place that can be written to", path.display())
+}

@@ -1,0 +1,114 @@
+//! `segfair train`: a diffusion model from cup and disc masks.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use segfair::cohort::LabelSpec;
+use segfair::diffusion::{
+    CopyCheck, DEFAULT_TRAINING_STEPS, Model, ModelSource, PHANTOM_ATTRIBUTE, SampleSettings, Trainer, TrainingCase,
+    TrainingFiles, phantoms,
+};
+use segfair::files;
+use segfair::report::escape;
+
+use crate::disk::Disk;
+use crate::sample::{describe_copies, unwritable};
+
+const PROGRESS_LINES: u32 = 10;
+const COPY_CHECK_SAMPLES: u32 = 200;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A folder, zip or stack of cup and disc masks
+    #[arg(long, value_name = "PATH", required_unless_present = "phantoms")]
+    masks: Option<PathBuf>,
+    /// optic, fairseg, refuge, or values as in cup=2,rim=1 [default: worked out from the masks]
+    #[arg(long, value_name = "SPEC")]
+    labels: Option<LabelSpec>,
+    /// A table with a row for each case
+    #[arg(long, value_name = "TABLE", requires = "by")]
+    cases: Option<PathBuf>,
+    /// The column, or the attribute in FairSeg files, whose groups the model learns
+    #[arg(long, value_name = "COLUMN")]
+    by: Option<String>,
+    /// Train on this many procedural phantoms instead of masks
+    #[arg(long, value_name = "N", conflicts_with_all = ["masks", "labels", "cases", "by"], value_parser = clap::value_parser!(u32).range(..=100_000))]
+    phantoms: Option<u32>,
+    /// Optimiser steps
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_TRAINING_STEPS, value_parser = clap::value_parser!(u32).range(1..))]
+    steps: u32,
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u32,
+    #[arg(long, value_name = "MODEL.safetensors")]
+    out: PathBuf,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let Arguments { steps, seed, out, .. } = &arguments;
+    let (cases, attribute, source) = match &arguments.masks {
+        Some(masks) => {
+            let (cases, attribute) =
+                read_cases(masks, arguments.labels.clone(), arguments.cases.as_deref(), arguments.by.as_deref())?;
+            (cases, attribute, ModelSource::UserMasks)
+        }
+        None => (
+            phantoms(arguments.phantoms.unwrap_or(0) as usize, *seed),
+            Some(PHANTOM_ATTRIBUTE.into()),
+            ModelSource::Phantoms,
+        ),
+    };
+    let mut trainer = Trainer::new(&cases, attribute, source, *steps, *seed)?;
+    for group in &trainer.model().info().groups {
+        eprintln!("{}: {} masks", escape::line(group.name.as_deref().unwrap_or("No group")), group.cases);
+    }
+    // Finds a bad path now and not after the training, without emptying a file that is there.
+    let existed = out.exists();
+    std::fs::File::options().append(true).create(true).open(out).map_err(|error| unwritable(out, &error))?;
+    if !existed {
+        std::fs::remove_file(out).map_err(|error| unwritable(out, &error))?;
+    }
+
+    while let Some(loss) = trainer.advance(steps.div_ceil(PROGRESS_LINES)) {
+        eprintln!("Step {} of {steps}: loss {loss:.4}", trainer.model().info().trained_steps);
+    }
+    std::fs::write(out, trainer.model().to_safetensors()?).map_err(|error| unwritable(out, &error))?;
+    println!("Wrote {}", out.display());
+    eprintln!("{}", check_for_copies(trainer.model(), &cases)?);
+    if source == ModelSource::UserMasks {
+        eprintln!("The model derives from your masks and may reveal them. Share it as you would the masks themselves");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The usable masks, and the name of the column that their groups come from. The others are named on stderr.
+pub fn read_cases(
+    masks: &Path,
+    labels: Option<LabelSpec>,
+    table: Option<&Path>,
+    by: Option<&str>,
+) -> Result<(Vec<TrainingCase>, Option<String>)> {
+    let mut disk = Disk::default();
+    let (given, tables) = (disk.add(masks)?, table.map(|table| disk.add(table)).transpose()?.unwrap_or_default());
+    let files =
+        TrainingFiles::new(&files::list(&given, &disk), labels, &disk).with_context(|| masks.display().to_string())?;
+    let read = (0..files.count()).into_par_iter().flat_map_iter(|index| files.read(index, &disk)).collect();
+    let mut set = files.into_set(read);
+    for entry in files::list(&tables, &disk).entries {
+        set.add_table(&entry, &disk)?;
+    }
+    let (cases, summary) = set.cases(by)?;
+    for message in summary.notes.iter().chain(&summary.left_out) {
+        eprintln!("{}", escape::line(message));
+    }
+    eprintln!("{} masks have a cup and a disc, and {} are left out", cases.len(), summary.left_out.len());
+    Ok((cases, summary.attribute))
+}
+
+fn check_for_copies(model: &Model, cases: &[TrainingCase]) -> Result<String> {
+    let (copies, sampling) = (CopyCheck::new(cases), model.sampling(SampleSettings::default())?);
+    let orders = model.orders(COPY_CHECK_SAMPLES, None)?;
+    let records = orders.into_par_iter().map(|order| Ok(sampling.record(&sampling.on_cpu(order)?, Some(&copies))));
+    Ok(describe_copies(&copies, &records.collect::<Result<Vec<_>>>()?))
+}

@@ -1,0 +1,130 @@
+//! Training the diffusion model on a user's masks.
+
+use std::cell::OnceCell;
+
+use tsify::{Ts, Tsify};
+use wasm_bindgen::prelude::*;
+
+use super::ByteSource;
+use super::diffusion::{DiffusionModel, all_to_rust};
+use crate::diffusion::{
+    CopyCheck, ModelSource, NearestTrainingMask, ReadMask, RealDistances, Trainer, TrainingCase, TrainingFiles,
+    TrainingSet, TrainingSummary,
+};
+use crate::files::{self, Entry, GivenFile};
+use crate::formats::{self, FileKind};
+
+/// Reads mask files a few at a time.
+#[wasm_bindgen]
+pub struct TrainingReader {
+    files: TrainingFiles,
+    tables: Vec<Entry>,
+    source: ByteSource,
+    masks: Vec<ReadMask>,
+    read_count: usize,
+}
+
+#[wasm_bindgen]
+impl TrainingReader {
+    /// `labels` is as on the command line. Without it, the encoding is worked out from the masks.
+    #[wasm_bindgen(constructor)]
+    pub fn new(files: Vec<Ts<GivenFile>>, source: ByteSource, labels: Option<String>) -> Result<Self, JsError> {
+        let labels = labels.map(|labels| labels.parse()).transpose().map_err(|cause: String| JsError::new(&cause))?;
+        let listing = files::list(&all_to_rust(&files)?, &source);
+        let files = TrainingFiles::new(&listing, labels, &source)?;
+        let tables =
+            listing.entries.into_iter().filter(|entry| formats::kind(&entry.path) == FileKind::Table).collect();
+        Ok(Self { files, tables, source, masks: Vec::new(), read_count: 0 })
+    }
+
+    #[wasm_bindgen(getter, js_name = fileCount)]
+    pub fn file_count(&self) -> usize {
+        self.files.count()
+    }
+
+    /// Reads up to `count` more files, and gives how many have been read in all.
+    pub fn read(&mut self, count: usize) -> usize {
+        let end = self.files.count().min(self.read_count.saturating_add(count));
+        self.masks.extend((self.read_count..end).flat_map(|index| self.files.read(index, &self.source)));
+        self.read_count = end;
+        end
+    }
+
+    /// Reads what is left, and joins any case tables that came with the masks.
+    pub fn finish(mut self) -> Result<TrainingSession, JsError> {
+        self.read(usize::MAX);
+        let mut set = self.files.into_set(self.masks);
+        for table in &self.tables {
+            // A table that came along with the masks may be about something else.
+            if let Err(error) = set.add_table(table, &self.source) {
+                set.notes.push(format!("{error}. The table is left out."));
+            }
+        }
+        let (cases, _) = set.cases(None)?;
+        Ok(TrainingSession { set, cases, attribute: None, copies: OnceCell::new(), trainer: None })
+    }
+}
+
+/// Training masks, and a model in training on them.
+#[wasm_bindgen]
+pub struct TrainingSession {
+    set: TrainingSet,
+    cases: Vec<TrainingCase>,
+    attribute: Option<String>,
+    copies: OnceCell<CopyCheck>,
+    trainer: Option<Trainer>,
+}
+
+#[wasm_bindgen]
+impl TrainingSession {
+    #[wasm_bindgen(js_name = addTables)]
+    pub fn add_tables(&mut self, files: Vec<Ts<GivenFile>>, source: &ByteSource) -> Result<(), JsError> {
+        let listing = files::list(&all_to_rust(&files)?, source);
+        listing.problems.into_iter().next().map_or(Ok(()), Err)?;
+        Ok(listing.entries.iter().try_for_each(|entry| self.set.add_table(entry, source))?)
+    }
+
+    /// Chooses the column that the next training takes its groups from.
+    #[wasm_bindgen(js_name = groupBy)]
+    pub fn group_by(&mut self, column: Option<String>) -> Result<Ts<TrainingSummary>, JsError> {
+        let (cases, summary) = self.set.cases(column.as_deref())?;
+        (self.cases, self.attribute) = (cases, summary.attribute.clone());
+        Ok(summary.into_ts()?)
+    }
+
+    /// Starts a new model.
+    pub fn start(&mut self, steps: u32, seed: u32) -> Result<(), JsError> {
+        self.trainer = Some(Trainer::new(&self.cases, self.attribute.clone(), ModelSource::UserMasks, steps, seed)?);
+        Ok(())
+    }
+
+    /// Takes up to `steps` more steps and gives their mean loss, or nothing when none are left.
+    pub fn advance(&mut self, steps: u32) -> Option<f64> {
+        self.trainer.as_mut()?.advance(steps)
+    }
+
+    /// A copy of the model as trained so far.
+    pub fn model(&self) -> Result<DiffusionModel, JsError> {
+        Ok(self
+            .trainer
+            .as_ref()
+            .ok_or_else(|| JsError::new("no training has started. Call start first"))?
+            .model()
+            .clone()
+            .into())
+    }
+
+    #[wasm_bindgen(js_name = realDistances)]
+    pub fn real_distances(&self) -> Result<Ts<RealDistances>, JsError> {
+        Ok(self.copies().real.into_ts()?)
+    }
+
+    /// The training mask nearest to a sample's `outlines`.
+    pub fn nearest(&self, outlines: &[f32]) -> Result<Option<Ts<NearestTrainingMask>>, JsError> {
+        Ok(self.copies().nearest(outlines.as_chunks().0).map(|nearest| nearest.into_ts()).transpose()?)
+    }
+
+    fn copies(&self) -> &CopyCheck {
+        self.copies.get_or_init(|| CopyCheck::new(&self.cases))
+    }
+}

@@ -1,0 +1,75 @@
+import * as Plot from "@observablehq/plot";
+import type { JSX } from "preact";
+import { useCallback } from "preact/hooks";
+import type { GeneratedSample, RealDistances } from "segfair";
+import { Chart } from "../components/Chart";
+import { Notice } from "../components/Notice";
+import { seriesColours } from "../components/palette";
+import { Gallery } from "./Gallery";
+import { canCheckForCopies, checkForCopies, progress, type Run } from "./sampling";
+
+const maxTicks = 1000;
+const maxShownCopies = 12;
+
+function Distances({ samples, real }: { samples: GeneratedSample[]; real: RealDistances }): JSX.Element {
+  const draw = useCallback(
+    (width: number) => {
+      const generated = samples.flatMap(({ record }) => record.nearest?.distance_px ?? []).sort((a, b) => a - b);
+      const row = (name: string, distances: number[], stroke?: string): Plot.Markish =>
+        Plot.tickX(
+          distances.filter((_, at) => at % Math.ceil(distances.length / maxTicks) === 0),
+          { x: Plot.identity, y: () => name, stroke, strokeOpacity: 0.45 },
+        );
+      return Plot.plot({
+        width,
+        height: 130,
+        marginLeft: 96,
+        marginBottom: 40,
+        x: { label: "Distance to the nearest training mask (px)", type: "sqrt", zero: true },
+        y: { label: null },
+        marks: [
+          row("Samples", generated, seriesColours[0]),
+          row("Training masks", real.nearest_px, seriesColours[6]),
+          Plot.ruleX([real.copy_below_px], { stroke: seriesColours[1], strokeDasharray: "4 3" }),
+        ],
+      });
+    },
+    [samples, real],
+  );
+  return (
+    <Chart label="Distances to the nearest training mask" fileName="nearest-training-mask" draw={draw}>
+      New shapes lie about as far from the training masks as those lie from each other (median{" "}
+      {real.median_px.toFixed(1)} px). Left of the dashed line a sample counts as a copy. This finds copies; it does not
+      prove privacy.
+    </Chart>
+  );
+}
+
+export function Copies({ run }: { run: Run }): JSX.Element | null {
+  const { samples, real } = run;
+  if (run.model.summary.info.source === "phantoms" || (!real && progress.value)) return null;
+  if (!real) {
+    return (
+      <Notice>
+        A trained model can memorise patients.{" "}
+        {canCheckForCopies(run) ? (
+          <button onClick={() => void checkForCopies(run)}>Check for copies</button>
+        ) : (
+          "Drop its training masks below to check these samples for copies."
+        )}
+      </Notice>
+    );
+  }
+  const copies = samples.filter(({ record }) => record.nearest?.is_copy);
+  return (
+    <>
+      <h3>Copies of patients</h3>
+      <Notice tone={copies.length > 0 ? "warning" : "info"}>
+        {copies.length} of {samples.length} samples lie within {real.copy_below_px.toFixed(1)} px of a training mask.
+        {copies.length > 0 && " The CSV flags them as copies: treat them as patient data."}
+      </Notice>
+      {copies.length > 0 && <Gallery samples={copies.slice(0, maxShownCopies)} />}
+      <Distances samples={samples} real={real} />
+    </>
+  );
+}

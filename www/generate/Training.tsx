@@ -1,0 +1,168 @@
+import * as Plot from "@observablehq/plot";
+import type { JSX } from "preact";
+import { useCallback } from "preact/hooks";
+import type { TrainingSummary } from "segfair";
+import { Chart } from "../components/Chart";
+import type { Dropped } from "../components/dropped";
+import { DropZone } from "../components/DropZone";
+import { Notice } from "../components/Notice";
+import { seriesColours } from "../components/palette";
+import { Progress } from "../components/Progress";
+import { WholeNumber } from "./Controls";
+import { Gallery } from "./Gallery";
+import * as state from "./training";
+
+const maxSteps = 10_000_000;
+
+function Intake({ summary }: { summary: TrainingSummary }): JSX.Element {
+  const { usable_count, left_out, groups, notes } = summary;
+  return (
+    <>
+      <p>
+        {usable_count} masks have a cup and a disc. Each is cleaned to its largest piece, with holes filled.{" "}
+        {groups.length > 1 && `Groups: ${groups.map(({ name, cases }) => `${name ?? "unknown"} ${cases}`).join(", ")}.`}
+      </p>
+      {notes.map((note) => (
+        <p key={note} class="muted">
+          {note}
+        </p>
+      ))}
+      {left_out.length > 0 && (
+        <details>
+          <summary>{left_out.length} left out</summary>
+          <div class="scroll left-out" tabIndex={0} role="group" aria-label="Masks that were left out">
+            <ul>
+              {left_out.map((message, at) => (
+                <li key={at}>{message}</li>
+              ))}
+            </ul>
+          </div>
+        </details>
+      )}
+    </>
+  );
+}
+
+function Settings({ files }: { files: Dropped[] }): JSX.Element {
+  const summary = state.summary.value;
+  const isBusy = !!state.stepping.value;
+  return (
+    <form
+      class="panel generate-form"
+      aria-label="Training"
+      onSubmit={(event) => {
+        event.preventDefault();
+        void state.train();
+      }}
+    >
+      <div class="row">
+        <button class="primary" disabled={isBusy || !summary}>
+          Train
+        </button>
+        <label class="field">
+          Labels
+          <input
+            placeholder="Automatic"
+            disabled={isBusy}
+            value={state.labels.value}
+            title="optic, fairseg, refuge, or values as in cup=2,rim=1"
+            onChange={({ currentTarget }) => void state.readMasks(files, currentTarget.value)}
+          />
+        </label>
+        {!!summary?.attributes.length && (
+          <label class="field">
+            Groups from
+            <select
+              disabled={isBusy}
+              value={summary.attribute ?? ""}
+              onChange={({ currentTarget }) => {
+                void state.groupBy(currentTarget.value || undefined);
+                // The choice shows once it has been accepted.
+                currentTarget.value = summary.attribute ?? "";
+              }}
+            >
+              <option value="">No groups</option>
+              {summary.attributes.map((name) => (
+                <option key={name} value={name}>
+                  {name}
+                </option>
+              ))}
+            </select>
+          </label>
+        )}
+        {summary && (
+          <WholeNumber
+            label="Training steps"
+            value={state.plannedSteps.value}
+            target={state.plannedSteps}
+            min={1}
+            max={maxSteps}
+          />
+        )}
+        <button type="button" disabled={isBusy} onClick={state.forgetMasks}>
+          Use other masks
+        </button>
+      </div>
+      {summary && <Intake summary={summary} />}
+    </form>
+  );
+}
+
+function Course({ training }: { training: state.Training }): JSX.Element {
+  const doneSteps = training.losses.at(-1)?.step ?? 0;
+  const draw = useCallback(
+    (width: number) =>
+      Plot.plot({
+        width,
+        height: 180,
+        marginLeft: 48,
+        x: { label: "Step", domain: [0, training.plannedSteps] },
+        y: { label: "Loss", type: "log", grid: true, tickFormat: ".2~g" },
+        marks: [Plot.line(training.losses, { x: "step", y: "loss", stroke: seriesColours[0] })],
+      }),
+    [training],
+  );
+  return (
+    <>
+      {!state.stepping.value && (
+        <p role="status">
+          {doneSteps < training.plannedSteps ? "Stopped" : "Trained"} after {doneSteps.toLocaleString("en")} steps. The
+          model is ready above, to generate from or to save.{" "}
+          {doneSteps < training.plannedSteps && <button onClick={() => void state.resume()}>Resume</button>}
+        </p>
+      )}
+      <Chart label="Training loss" fileName="training-loss" draw={draw}>
+        The denoiser’s mean squared error. Below, the same six samples as the model now draws them.
+      </Chart>
+      <Gallery samples={training.previews} />
+    </>
+  );
+}
+
+export function Training(): JSX.Element {
+  return (
+    <section aria-label="Train on your own masks">
+      <h2>Train on your own masks</h2>
+      {state.reading.value ? (
+        <Progress state={state.reading.value} onCancel={state.forgetMasks} />
+      ) : state.maskFiles.value ? (
+        <>
+          <Settings files={state.maskFiles.value} />
+          {state.summary.value && !state.stepping.value && (
+            <DropZone label="Case table" compact filesOnly onFiles={(files) => void state.addTables(files)}>
+              Drop a case table to train on its groups.
+            </DropZone>
+          )}
+        </>
+      ) : (
+        <DropZone label="Training masks" onFiles={(files) => void state.readMasks(files)}>
+          <strong>Drop cup and disc masks, with a case table if you have groups</strong>
+          <p class="muted">Training takes about a minute, on this computer.</p>
+        </DropZone>
+      )}
+      {state.trainingError.value && <Notice tone="error">{state.trainingError.value}</Notice>}
+      {state.stepping.value && <Progress state={state.stepping.value} onCancel={state.stop} cancelLabel="Stop" />}
+      {state.training.value && <Course training={state.training.value} />}
+    </section>
+  );
+}

@@ -1,0 +1,77 @@
+// Runs in the one worker that holds the training masks.
+import {
+  type GeneratedSample,
+  type NearestTrainingMask,
+  type RealDistances,
+  TrainingReader,
+  type TrainingSession,
+  type TrainingSummary,
+} from "segfair";
+import { type Dropped, filesByHandle, givenFiles } from "../components/dropped";
+import { byteSource } from "../worker/byte-source";
+
+const previewCount = 6;
+
+let reader: TrainingReader | undefined;
+let opened: TrainingSession | undefined;
+
+function session(): TrainingSession {
+  if (!opened) throw new Error("The training masks are no longer in memory. Drop them again.");
+  return opened;
+}
+
+/** Gives the number of files to read. */
+export function openTrainingMasks(files: Dropped[], labels: string | undefined): number {
+  reader = new TrainingReader(givenFiles(files), byteSource(filesByHandle(files, files.keys())), labels);
+  return reader.fileCount;
+}
+
+/** Gives how many files have been read in all. */
+export function readTrainingMasks(count: number): number {
+  const done = reader?.read(count) ?? Infinity;
+  if (done === reader?.fileCount) [opened, reader] = [reader.finish(), undefined];
+  return done;
+}
+
+export function addTrainingTables(files: Dropped[]): void {
+  session().addTables(givenFiles(files), byteSource(filesByHandle(files, files.keys())));
+}
+
+export function groupTrainingMasks(column: string | undefined): TrainingSummary {
+  return session().groupBy(column);
+}
+
+export function startTraining(steps: number): void {
+  session().start(steps, 0);
+}
+
+/** Gives the mean loss. */
+export function advanceTraining(steps: number): number | undefined {
+  return session().advance(steps);
+}
+
+export function previewTraining(): GeneratedSample[] {
+  const model = session().model();
+  try {
+    return model.sample(model.orders(previewCount), {});
+  } finally {
+    model.free();
+  }
+}
+
+export function trainedModelBytes(): Uint8Array {
+  const model = session().model();
+  try {
+    return model.toSafetensors();
+  } finally {
+    model.free();
+  }
+}
+
+export function realDistances(): RealDistances {
+  return session().realDistances();
+}
+
+export function nearestTrainingMasks(outlines: Float32Array[]): (NearestTrainingMask | undefined)[] {
+  return outlines.map((points) => session().nearest(points));
+}
