@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { chromium, type Page } from "@playwright/test";
 import { launchOptions } from "../scripts/chromium.ts";
@@ -58,7 +59,10 @@ export function runPeer<Result>(script: string, args: string[]): Result {
 
 /** The JS package, in this process. */
 export async function loadPackage(): Promise<typeof import("segfair")> {
-  const core = await import("segfair");
+  // By its path, because the name resolves to the types alone.
+  const core = (await import(
+    pathToFileURL(path.join(path.dirname(wasmFile), "segfair.js")).href
+  )) as typeof import("segfair");
   core.initSync({ module: readFileSync(wasmFile) });
   return core;
 }
