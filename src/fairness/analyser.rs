@@ -42,6 +42,8 @@ pub struct Analyser<'a> {
     pub(super) methods: Vec<String>,
     /// Indexes the study's.
     pub(super) structures: Vec<usize>,
+    /// For each of the study's structures, the metrics that its scores hold.
+    given: Vec<Vec<Metric>>,
     /// By structure, then metric, then method.
     pub(super) columns: Vec<Column>,
     pub(super) baseline: usize,
@@ -69,6 +71,7 @@ impl<'a> Analyser<'a> {
             groupings: vec![all_cases],
             methods: study.methods.clone(),
             structures: (0..study.structures.len()).collect(),
+            given: Metric::given_by_structure(study, options),
             columns: Vec::new(),
             baseline,
             shareable: false,
@@ -132,13 +135,14 @@ impl<'a> Analyser<'a> {
     }
 
     fn choose_columns(&mut self) -> Result<(), AnalysisError> {
-        let available = |metric: &Metric| self.structures.iter().any(|&structure| self.has(structure, *metric));
+        let all_available = self.available_metrics();
+        let available = |metric: &Metric| all_available.contains(metric);
         let mut metrics: Vec<Metric> = Metric::ALL.into_iter().filter(|m| self.options.metrics.contains(m)).collect();
         if metrics.is_empty() {
             metrics.extend([Metric::Dice, Metric::Iou].into_iter().filter(available));
         }
         // When every structure is absent there is no metric, but the counts are still worth showing.
-        let first_available = Metric::ALL.into_iter().find(available);
+        let first_available = all_available.first().copied();
         if let Some(&lacking) = first_available.and(metrics.iter().find(|metric| !available(metric))) {
             return Err(AnalysisError::NoSuchMetric(lacking));
         } else if metrics.is_empty() {
@@ -178,7 +182,11 @@ impl<'a> Analyser<'a> {
     }
 
     pub(super) fn has(&self, structure: usize, metric: Metric) -> bool {
-        self.all_scores(structure).any(|score| metric.is_given(score, &self.options))
+        self.given[structure].contains(&metric)
+    }
+
+    pub fn available_metrics(&self) -> Vec<Metric> {
+        Metric::ALL.into_iter().filter(|&metric| self.structures.iter().any(|&s| self.has(s, metric))).collect()
     }
 
     pub fn study(&self) -> &'a Study {
@@ -227,18 +235,24 @@ impl<'a> Analyser<'a> {
     }
 
     fn summarise(&self, structure: usize) -> Vec<StructureSummary> {
-        let metrics: Vec<Metric> = Metric::ALL.into_iter().filter(|&metric| self.has(structure, metric)).collect();
-        let summarise = |(method, name): (usize, &String)| StructureSummary {
-            method: name.clone(),
-            structure: self.study.structures[structure].clone(),
-            empty: empty_counts(self.scores(method, structure)),
-            metrics: (metrics.iter())
-                .filter_map(|&metric| {
-                    let scores = self.scores(method, structure);
-                    let mut values: Vec<f64> = scores.filter_map(|score| metric.value(score, &self.options)).collect();
-                    Some(MetricSummary { metric, mean: mean(&values)?, median: median(&mut values)? })
-                })
-                .collect(),
+        let metrics = &self.given[structure];
+        let summarise = |(method, name): (usize, &String)| {
+            let mut by_metric = vec![Vec::new(); metrics.len()];
+            for score in self.scores(method, structure) {
+                by_metric
+                    .iter_mut()
+                    .zip(metrics)
+                    .for_each(|(values, metric)| values.extend(metric.value(score, &self.options)));
+            }
+            let summary = |(&metric, mut values): (&Metric, Vec<f64>)| {
+                Some(MetricSummary { metric, mean: mean(&values)?, median: median(&mut values)? })
+            };
+            StructureSummary {
+                method: name.clone(),
+                structure: self.study.structures[structure].clone(),
+                empty: empty_counts(self.scores(method, structure)),
+                metrics: metrics.iter().zip(by_metric).filter_map(summary).collect(),
+            }
         };
         self.methods.iter().enumerate().map(summarise).collect()
     }

@@ -68,11 +68,15 @@ impl Metric {
         if self.higher_is_better() { value } else { -value }
     }
 
-    /// Those that the study's scores hold.
-    pub fn available(study: &Study, options: &AnalysisOptions) -> Vec<Self> {
-        Self::ALL
-            .into_iter()
-            .filter(|metric| study.scores.iter().any(|score| metric.is_given(score, options)))
+    /// For each structure of a well-formed study, the metrics that its scores hold.
+    pub(crate) fn given_by_structure(study: &Study, options: &AnalysisOptions) -> Vec<Vec<Self>> {
+        let mut lacking = vec![Self::ALL.to_vec(); study.structures.len()];
+        for score in &study.scores {
+            lacking[score.structure as usize].retain(|metric| !metric.is_given(score, options));
+        }
+        lacking
+            .iter()
+            .map(|lacking| Self::ALL.into_iter().filter(|metric| !lacking.contains(metric)).collect())
             .collect()
     }
 

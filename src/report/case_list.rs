@@ -68,7 +68,8 @@ pub struct CaseList {
 impl CaseList {
     pub fn new(study: &Study, options: &AnalysisOptions) -> Self {
         let mut fields = vec![Field::Id, Field::Method, Field::Structure, Field::Status];
-        fields.extend(Metric::available(study, options).into_iter().map(Field::Score));
+        let given = Metric::given_by_structure(study, options).concat();
+        fields.extend(Metric::ALL.into_iter().filter(|metric| given.contains(metric)).map(Field::Score));
         fields.extend((0..study.attributes.len()).map(Field::Attribute));
         Self { options: options.clone(), fields, order: (0..study.scores.len() as u32).collect() }
     }

@@ -9,18 +9,27 @@ use crate::fairness::results::{
     Breakdown, Estimate, GroupScore, GroupedScores, Interval, MethodChange, Overview, Verdict,
 };
 
-/// Part 0 is all cases, and then come the attributes.
+/// The sentences and the main table. Part 0 is all cases, and then come the attributes.
+pub fn main_section(overview: &Overview, part: u32, breakdown: &Breakdown) -> ReportSection {
+    let tables = Tables { overview, part, breakdown };
+    let main = if part == 0 { tables.summary() } else { tables.paper() };
+    let verdict = prose::verdict(overview, breakdown).filter(|_| part > 0);
+    ReportSection {
+        title: capitalised(&breakdown.attribute),
+        sentences: verdict.into_iter().chain(prose::moved_gaps(overview, breakdown)).collect(),
+        tables: if main.blocks.is_empty() { Vec::new() } else { vec![main] },
+    }
+}
+
+/// The same with every table.
 pub fn section(overview: &Overview, part: u32, breakdown: &Breakdown) -> ReportSection {
     let tables = Tables { overview, part, breakdown };
-    let mut all = vec![if part == 0 { tables.summary() } else { tables.paper() }];
-    for &metric in &overview.options.metrics {
-        all.extend([tables.groups(metric), tables.gaps(metric), tables.differences(metric), tables.changes(metric)]);
-    }
-    all.push(tables.sizes());
-    all.retain(|table| table.blocks.iter().any(|block| !block.rows.is_empty()));
-    let verdict = prose::verdict(overview, breakdown).filter(|_| part > 0);
-    let sentences = verdict.into_iter().chain(prose::moved_gaps(overview, breakdown)).collect();
-    ReportSection { title: capitalised(&breakdown.attribute), sentences, tables: all }
+    let of_metric =
+        |&metric| [tables.groups(metric), tables.gaps(metric), tables.differences(metric), tables.changes(metric)];
+    let details = overview.options.metrics.iter().flat_map(of_metric).chain([tables.sizes()]);
+    let mut section = main_section(overview, part, breakdown);
+    section.tables.extend(details.filter(|table| !table.blocks.is_empty()));
+    section
 }
 
 struct Tables<'a> {

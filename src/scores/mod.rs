@@ -1,6 +1,7 @@
 //! Per-case scores: the hinge between reading masks and comparing groups.
 
 mod columns;
+mod packed;
 mod pooling;
 mod sheet;
 mod write;
@@ -8,6 +9,7 @@ mod write;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+pub use packed::UnpackError;
 pub use pooling::{PoolError, PoolOptions, Pooled, pool, pool_with};
 pub use sheet::is_score_table;
 pub use write::per_case_csv;

@@ -11,7 +11,7 @@ use crate::formats::table::read_table;
 use crate::report::case_list::{self, CaseList, CaseSelection};
 use crate::report::document::{ReportColumn, ReportSection};
 use crate::report::{self, ExportFormat, prose, sections};
-use crate::scores::{PoolOptions, Study, per_case_csv, pool_with};
+use crate::scores::{PoolOptions, Status, Study, per_case_csv, pool_with};
 
 /// One attribute's numbers, and the same as sentences and tables.
 #[derive(Serialize, Deserialize, Tsify)]
@@ -30,8 +30,8 @@ pub struct Estimates {
     pub columns: Vec<ColumnChoice>,
     /// Each one that the scores hold, with its label.
     pub metrics: Vec<(Metric, String)>,
-    /// All cases, and then each attribute.
-    pub parts: Vec<AnalysisPart>,
+    /// All cases, and then each attribute, with only its main table.
+    pub sections: Vec<ReportSection>,
 }
 
 #[derive(Serialize, Deserialize, Tsify)]
@@ -78,10 +78,6 @@ impl StudyAnalyser {
     }
 }
 
-fn with_section(overview: &Overview, part: usize, breakdown: Breakdown) -> AnalysisPart {
-    AnalysisPart { section: sections::section(overview, part as u32, &breakdown), breakdown }
-}
-
 #[wasm_bindgen]
 impl StudyAnalyser {
     #[wasm_bindgen(constructor)]
@@ -91,36 +87,52 @@ impl StudyAnalyser {
         Ok(Self { study, list: None })
     }
 
+    /// The same from a study without its scores, each score's status, and an array for each field of its measures.
+    #[wasm_bindgen(js_name = fromPacked)]
+    pub fn from_packed(
+        study: &Ts<Study>,
+        statuses: Vec<Ts<Status>>,
+        fields: Vec<String>,
+        values: Vec<js_sys::Float64Array>,
+    ) -> Result<Self, JsError> {
+        let mut study = study.to_rust()?;
+        study.set_statuses(statuses.iter().map(Ts::to_rust).collect::<Result<Vec<_>, _>>()?.into_iter());
+        for (field, values) in fields.iter().zip(values) {
+            study.set_measure(field, &values.to_vec())?;
+        }
+        check_shape(&study)?;
+        Ok(Self { study, list: None })
+    }
+
     /// The whole analysis, with intervals and tests.
     pub fn analyse(&self, options: &Ts<AnalysisOptions>) -> Result<Ts<Analysis>, JsError> {
         Ok(self.analyser(options)?.analyse()?.into_ts()?)
     }
 
-    /// Every table without its intervals, in milliseconds.
+    /// The main tables without their intervals, in milliseconds.
     pub fn estimates(&self, options: &Ts<AnalysisOptions>) -> Result<Ts<Estimates>, JsError> {
         let analyser = self.analyser(options)?;
         let overview = analyser.overview();
         let mut unresampled = overview.clone();
         unresampled.options.resamples = 0;
-        let part = |part| Ok(with_section(&unresampled, part, analyser.estimates(part)?));
+        let section = |part| Ok(sections::main_section(&unresampled, part as u32, &analyser.estimates(part)?));
         let estimates = Estimates {
-            parts: (0..analyser.part_count()).map(part).collect::<Result<_, JsError>>()?,
+            sections: (0..analyser.part_count()).map(section).collect::<Result<_, JsError>>()?,
             cohort: prose::cohort(&overview),
             methods_paragraph: prose::methods_paragraph(&overview),
             columns: analyser.column_choices(),
-            metrics: Metric::available(&self.study, &overview.options)
-                .into_iter()
-                .map(|metric| (metric, metric.label().into()))
-                .collect(),
+            metrics: analyser.available_metrics().into_iter().map(|metric| (metric, metric.label().into())).collect(),
             overview,
         };
         Ok(estimates.into_ts()?)
     }
 
-    /// One of the estimates' parts with its intervals and tests. Parts can be computed in different workers.
+    /// One of the estimates' sections in full, with its numbers. Parts can be computed in different workers.
     pub fn part(&self, options: &Ts<AnalysisOptions>, part: usize) -> Result<Ts<AnalysisPart>, JsError> {
         let analyser = self.analyser(options)?;
-        Ok(with_section(&analyser.overview(), part, analyser.breakdown(part)?).into_ts()?)
+        let breakdown = analyser.breakdown(part)?;
+        let section = sections::section(&analyser.overview(), part as u32, &breakdown);
+        Ok(AnalysisPart { breakdown, section }.into_ts()?)
     }
 
     /// What the other equity formulas, HD95 variants and empty-mask rules would change.

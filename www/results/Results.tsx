@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
-import type { AnalysisPart, Estimates } from "segfair";
+import type { AnalysisPart, Estimates, ReportSection, ReportTable } from "segfair";
 import { Notice } from "../components/Notice";
 import { CaseList } from "./CaseList";
 import { Charts, type OpenCases } from "./Charts";
@@ -15,52 +15,58 @@ import "./results.css";
 interface PartProps {
   estimates: Estimates;
   index: number;
-  part: AnalysisPart;
-  isResampled: boolean;
+  /** With the main table only, until `part` has arrived. */
+  section: ReportSection;
+  part: AnalysisPart | undefined;
   onOpen: OpenCases;
 }
 
-function Part({ estimates, index, part, isResampled, onOpen }: PartProps): JSX.Element {
-  const { title, sentences, tables } = part.section;
-  const [main, ...details] = tables;
-  const [verdict, ...remarks] = sentences;
-  const awaitsIntervals = !isResampled && estimates.overview.options.resamples !== 0;
-  const hasGap = part.breakdown.scores.some(({ disparity }) => disparity?.test?.verdict === "gap");
-  // Charts take longer to draw than tables, so the last ones stay until the new intervals are there.
-  const charts = useRef<JSX.Element>(null);
-  if (isResampled && (index > 0 || estimates.parts.length === 1)) {
-    charts.current = <Charts estimates={estimates} part={index} breakdown={part.breakdown} onOpen={onOpen} />;
-  } else if (isResampled) charts.current = null;
+function Tables({ tables, onOpen }: { tables: ReportTable[]; onOpen?: OpenCases }): JSX.Element[] {
+  return tables.map((table) => (
+    <div key={table.title}>
+      <h3>{table.title}</h3>
+      <ScoreTable table={table} onOpen={onOpen} />
+    </div>
+  ));
+}
+
+function Part({ estimates, index, section, part, onOpen }: PartProps): JSX.Element {
+  const [main, ...details] = section.tables;
+  const [verdict, ...remarks] = section.sentences;
+  const awaitsIntervals = section === estimates.sections[index] && estimates.overview.options.resamples !== 0;
+  const hasGap = part?.breakdown.scores.some(({ disparity }) => disparity?.test?.verdict === "gap");
+  // Keeping the same elements spares Preact from comparing hundreds of cells and redrawing charts.
+  const table = useMemo(
+    () => main && <ScoreTable table={main} awaitsIntervals={awaitsIntervals} onOpen={onOpen} />,
+    [main, awaitsIntervals, onOpen],
+  );
+  const charts = useRef<{ part: AnalysisPart; element: JSX.Element | false }>(null);
+  if (part && part !== charts.current?.part) {
+    const hasCharts = index > 0 || estimates.sections.length === 1;
+    const element = hasCharts && (
+      <Charts estimates={estimates} part={index} breakdown={part.breakdown} onOpen={onOpen} />
+    );
+    charts.current = { part, element };
+  }
   return (
-    <section class="attribute" aria-label={title} aria-busy={!isResampled}>
-      <h2>{title}</h2>
+    <section class="attribute" aria-label={section.title} aria-busy={!part}>
+      <h2>{section.title}</h2>
       {index > 0 && (verdict ?? awaitsIntervals) && (
-        <p class={`verdict ${hasGap ? "gap" : ""}`}>{verdict ?? <span class="muted">Resampling patients…</span>}</p>
+        <p class={`verdict ${hasGap ? "gap" : ""}`}>
+          {part ? verdict : <span class="muted">Resampling patients…</span>}
+        </p>
       )}
-      {main && <ScoreTable table={main} awaitsIntervals={awaitsIntervals} onOpen={onOpen} />}
+      {table}
       {remarks.map((remark) => (
         <p key={remark}>{remark}</p>
       ))}
-      <div inert={!isResampled}>{charts.current}</div>
+      <div inert={section === estimates.sections[index]}>{charts.current?.element}</div>
       <Disclosure
         summary={index > 0 ? "Counts, tests, differences and sizes" : "Counts, changes between methods and sizes"}
       >
-        {details.map((table) => (
-          <div key={table.title}>
-            <h3>{table.title}</h3>
-            <ScoreTable table={table} onOpen={onOpen} />
-          </div>
-        ))}
+        {part ? <Tables tables={details} onOpen={onOpen} /> : <p class="muted">Resampling patients…</p>}
       </Disclosure>
     </section>
-  );
-}
-
-/** Redrawn only when its own part changes. */
-function StablePart({ estimates, index, part, isResampled, onOpen }: PartProps): JSX.Element {
-  return useMemo(
-    () => <Part {...{ estimates, index, part, isResampled, onOpen }} />,
-    [estimates, index, part, isResampled, onOpen],
   );
 }
 
@@ -71,12 +77,7 @@ function ConventionEffects({ estimates }: { estimates: Estimates }): JSX.Element
       {section?.sentences.map((sentence) => (
         <p key={sentence}>{sentence}</p>
       ))}
-      {section?.tables.map((table) => (
-        <div key={table.title}>
-          <h3>{table.title}</h3>
-          <ScoreTable table={table} />
-        </div>
-      ))}
+      <Tables tables={section?.tables ?? []} />
     </>
   );
 }
@@ -90,14 +91,14 @@ export function Results({ onOpenCases }: { onOpenCases: (selection: CaseSelectio
     [],
   );
   if (!study.value) return null;
-  const { estimates, resampled = [] } = shown.value ?? {};
-  const doneCount = resampled.filter(Boolean).length;
-  const parts = estimates?.parts.map((part, index) => (
-    <StablePart
-      key={index === 0 ? 0 : `by ${part.breakdown.attribute}`}
+  const { estimates, parts = [], standIns = [] } = shown.value ?? {};
+  const doneCount = parts.filter(Boolean).length;
+  const sections = estimates?.sections.map((section, index) => (
+    <Part
+      key={index === 0 ? 0 : JSON.stringify(estimates.overview.options.attributes?.[index - 1])}
       {...{ estimates, index, onOpen }}
-      part={resampled[index] ?? part}
-      isResampled={resampled[index] !== undefined}
+      section={(parts[index] ?? standIns[index])?.section ?? section}
+      part={parts[index]}
     />
   ));
   return (
@@ -107,7 +108,7 @@ export function Results({ onOpenCases }: { onOpenCases: (selection: CaseSelectio
           {study.value.synthetic && <span class="badge">Synthetic data</span>} {estimates?.cohort}{" "}
           <span class="muted" role="status">
             {!estimates && !problem.value && "Making the tables…"}
-            {doneCount < resampled.length && `Resampling: ${doneCount} of ${resampled.length} tables done.`}
+            {doneCount < parts.length && `Resampling: ${doneCount} of ${parts.length} tables done.`}
           </span>
         </p>
         <Exports />
@@ -124,7 +125,7 @@ export function Results({ onOpenCases }: { onOpenCases: (selection: CaseSelectio
           </button>
         </Notice>
       )}
-      {parts && [...parts.slice(1), parts[0]]}
+      {sections && [...sections.slice(1), sections[0]]}
       {estimates && (
         <>
           <Disclosure summary="What the conventions change">

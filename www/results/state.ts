@@ -15,22 +15,24 @@ export const study = signal<Study>();
 export const analysisOptions = signal<AnalysisOptions>({});
 
 export interface Shown {
-  study: Study;
   estimates: Estimates;
-  /** The estimates' parts again, each once its intervals are there. */
-  resampled: (AnalysisPart | undefined)[];
+  /** One for each of the estimates' sections, once its intervals are there. */
+  parts: (AnalysisPart | undefined)[];
+  /** While a part is awaited, the one before it, if only the correction of its p-values can have changed. */
+  standIns: (AnalysisPart | undefined)[];
 }
 
 /** Stays as it is when new options are refused, so that they can be corrected. */
 export const shown = signal<Shown>();
 export const problem = signal<string>();
 
-const bytesPerScore = 1000;
+const bytesPerScore = 800;
 /** Up to this size, finishing an outdated part is quicker than sending the study to a new worker. */
-const maxScoresToWaitFor = 60_000;
+const maxScoresToWaitFor = 150_000;
 
 const front = new StudyWorker();
 const resamplers: StudyWorker[] = [];
+let latestAsked = 0;
 let latestRun = 0;
 
 export function showStudy(next: Study, options: AnalysisOptions = {}): void {
@@ -73,33 +75,43 @@ export async function ask<Name extends Question>(
 }
 
 async function resample(current: Study, estimates: Estimates, run: number): Promise<void> {
-  const count = Math.min(estimates.parts.length, workerCount(current.scores.length * bytesPerScore));
+  const count = Math.min(estimates.sections.length, workerCount(current.scores.length * bytesPerScore));
   while (resamplers.length < count) resamplers.push(new StudyWorker());
   // All cases, part 0, is shown last.
-  const queue = [...estimates.parts.keys()].map((place) => (place + 1) % estimates.parts.length).values();
+  const queue = [...estimates.sections.keys()].map((place) => (place + 1) % estimates.sections.length).values();
   const drain = async (worker: StudyWorker): Promise<void> => {
     for (const index of queue) {
       const part = await worker.ask(current, "part", estimates.overview.options, index);
       const before = shown.peek();
       if (run !== latestRun || !before) return;
-      shown.value = { ...before, resampled: before.resampled.map((old, place) => (place === index ? part : old)) };
+      shown.value = { ...before, parts: before.parts.map((old, place) => (place === index ? part : old)) };
     }
   };
   await Promise.all(resamplers.slice(0, count).map(drain));
 }
 
-let latestAsked = 0;
+function standIns({ overview, sections }: Estimates): (AnalysisPart | undefined)[] {
+  const before = shown.peek();
+  const key = (options: AnalysisOptions, section: unknown): string =>
+    JSON.stringify([{ ...options, attributes: undefined, bins: undefined }, section]);
+  return sections.map((section, index) =>
+    before &&
+    key(overview.options, section) === key(before.estimates.overview.options, before.estimates.sections[index])
+      ? (before.parts[index] ?? before.standIns[index])
+      : undefined,
+  );
+}
 
 async function refresh(current: Study, options: AnalysisOptions): Promise<void> {
   const asked = ++latestAsked;
   const estimates = await front.ask(current, "estimates", options);
   if (asked !== latestAsked || current !== study.peek()) return;
-  const isBusy = shown.peek()?.resampled.includes(undefined);
+  const isBusy = shown.peek()?.parts.includes(undefined);
   if (isBusy && current.scores.length > maxScoresToWaitFor) for (const worker of resamplers) worker.stop();
   const run = ++latestRun;
   batch(() => {
     problem.value = undefined;
-    shown.value = { study: current, estimates, resampled: estimates.parts.map(() => undefined) };
+    shown.value = { estimates, parts: estimates.sections.map(() => undefined), standIns: standIns(estimates) };
   });
   // Lets the tables be drawn before other workers are sent the study.
   await new Promise((resolve) => setTimeout(resolve, 20));

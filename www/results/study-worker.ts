@@ -1,5 +1,6 @@
 import type { Study, StudyAnalyser } from "segfair";
 import { CoreWorker, WorkerCrashed } from "../worker/bridge";
+import { packed } from "./packed";
 import type { Question } from "./tasks";
 
 /** A worker that is sent a study once, and then answers questions about it. */
@@ -17,7 +18,7 @@ export class StudyWorker {
     question: Name,
     ...args: Parameters<StudyAnalyser[Name]>
   ): Promise<ReturnType<StudyAnalyser[Name]>> {
-    if (this.#held?.study !== study) this.#held = { study, loaded: this.#worker.call("holdStudy", study) };
+    if (this.#held?.study !== study) this.#held = { study, loaded: this.#worker.call("holdStudy", packed(study)) };
     try {
       const [, answer] = await Promise.all([this.#held.loaded, this.#worker.call("askStudy", question, args)]);
       return answer as ReturnType<StudyAnalyser[Name]>;

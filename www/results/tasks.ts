@@ -1,13 +1,13 @@
 // Runs in a worker, which holds one study at a time.
-import type * as core from "segfair";
 import { StudyAnalyser } from "segfair";
+import type { PackedStudy } from "./packed";
 
 let held: StudyAnalyser | undefined;
 
-export function holdStudy(study: core.Study): void {
+export function holdStudy({ withoutScores, statuses, measures }: PackedStudy): void {
   held?.free();
   held = undefined;
-  held = new StudyAnalyser(study);
+  held = StudyAnalyser.fromPacked(withoutScores, statuses, [...measures.keys()], [...measures.values()]);
 }
 
 export type Question = Exclude<keyof StudyAnalyser, "free" | symbol>;
