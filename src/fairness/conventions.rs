@@ -12,6 +12,9 @@ pub enum Statistic {
     WorstGroup,
 }
 
+/// With the worst group's name, if it is that group's.
+pub type Value = (f64, Option<String>);
+
 /// A statistic that is not the same under every variant of a convention.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sensitive {
@@ -19,8 +22,8 @@ pub struct Sensitive {
     pub structure: String,
     pub metric: Metric,
     pub statistic: Statistic,
-    /// For each variant and method: the value, and the worst group's name if it is that group's.
-    pub values: Vec<Vec<Option<(f64, Option<String>)>>>,
+    /// For each variant and method.
+    pub values: Vec<Vec<Option<Value>>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,7 +53,7 @@ impl Sensitive {
 }
 
 impl Statistic {
-    fn of(self, scores: &GroupedScores) -> Option<(f64, Option<String>)> {
+    fn of(self, scores: &GroupedScores) -> Option<Value> {
         match self {
             Self::Overall => Some((scores.overall?, None)),
             Self::EquityScaled => Some((scores.disparity.as_ref()?.equity_scaled?.value, None)),

@@ -241,7 +241,7 @@ fn too_small(scores: &GroupedScores) -> String {
     match small.len() {
         0 => String::new(),
         1 => format!("; {} is too small to judge", small[0]),
-        ..=MAX_NAMED => format!("; {} are too small to judge", listed(&small)),
+        2..=MAX_NAMED => format!("; {} are too small to judge", listed(&small)),
         many => format!("; {many} groups are too small to judge"),
     }
 }

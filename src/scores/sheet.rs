@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
 use super::columns::{ATTRIBUTE_PREFIX, FORMAT, Kind, MEASURES, Provenance, measure_heading, own_header, words};
-use super::{Measures, Status, Unit};
+use super::{InputHash, Measures, Status, Unit};
 use crate::fairness::groups::is_blank;
 use crate::fairness::{EmptyMaskRule, names_a_patient};
 use crate::formats::table::{Table, parse_number};
@@ -116,6 +118,13 @@ fn constant<'a>(table: &'a Table, name: &'static str) -> Result<Option<&'a str>,
     }
 }
 
+/// In another tool's table, `unit` may be a hospital's.
+fn states_unit(table: &Table) -> bool {
+    let is_length =
+        |cell: &str| ["mm", "cm", "px", "pixel", "pixels", "voxel", "voxels"].contains(&cell.to_lowercase().as_str());
+    find(table, &["unit"]).is_some_and(|column| table.rows.iter().any(|row| is_length(&row[column])))
+}
+
 fn parse_status(cell: &str) -> Option<Status> {
     Status::ALL.into_iter().find(|status| status.name().eq_ignore_ascii_case(cell))
 }
@@ -145,9 +154,19 @@ impl<'a> Layout<'a> {
             status: find(table, &["status"])
                 .filter(|&c| ours || table.rows.iter().any(|row| parse_status(&row[c]).is_some())),
             scores: Vec::new(),
-            unit: constant(table, "unit")?.map(str::to_lowercase),
+            unit: if ours || states_unit(table) { constant(table, "unit")?.map(str::to_lowercase) } else { None },
             nsd_tolerance: constant(table, "nsd_tolerance")?.and_then(parse_number),
         };
+        // A `label` that differs between cases, but never within one, is a diagnosis.
+        let is_vague = |column: &usize| find(table, &["label", "class"]) == Some(*column);
+        if let Some(column) = layout.structure.filter(is_vague) {
+            let mut labels = HashMap::new();
+            let steady =
+                table.rows.iter().all(|row| *labels.entry(&row[layout.id]).or_insert(&row[column]) == &row[column]);
+            if steady && table.rows.iter().any(|row| row[column] != table.rows[0][column]) {
+                layout.structure = None;
+            }
+        }
         layout.find_scores()?;
         Ok(layout)
     }
@@ -287,7 +306,8 @@ impl<'a> Layout<'a> {
         let is_attribute = |&(column, heading): &(usize, &String)| {
             let is_key = [Some(self.id), self.method, self.structure, self.status].contains(&Some(column));
             let is_score = self.scores.iter().any(|of| of.column == column);
-            let is_own = own_header().any(|own| own == heading) && (self.ours || heading != "status");
+            let is_own = own_header().any(|own| own == heading)
+                && (self.ours || (heading != "status" && (heading != "unit" || states_unit(self.table))));
             let is_steady = || rows.iter().zip(&firsts).all(|(row, first)| agree(&row.cells[column], &first[column]));
             !(is_key || is_score || is_own) && (self.ours || is_steady())
         };
@@ -362,6 +382,12 @@ impl<'a> Sheet<'a> {
                 "{path}: {guessed} blank or undefined scores were read as structures that are in neither mask."
             );
             provenance.push(Provenance::Note(note));
+        }
+        // Our own tables carry the hashes of the masks that they came from.
+        if !layout.ours {
+            let cells = table.header.iter().chain(table.rows.iter().flatten());
+            let hash = format!("{:016x}", cells.fold(0, |hash, cell| xxh3_64_with_seed(cell.as_bytes(), hash)));
+            provenance.push(Provenance::Input(InputHash { input: "scores".into(), file_count: 1, hash }));
         }
         let says_true = |column: usize| table.rows.iter().any(|row| row[column].eq_ignore_ascii_case("true"));
         Ok(Self {

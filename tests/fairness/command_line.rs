@@ -82,6 +82,17 @@ fn a_case_that_one_method_lacks_needs_a_decision() {
     assert_eq!(analysis(&[&a, &format!("new={b}"), "--missing", "zero"]).overall.scores[1].overall, Some(0.4));
 }
 
+#[test]
+fn settings_replay_an_analysis_and_notice_other_tables() {
+    let folder = TempDir::new().unwrap();
+    let (table, settings) =
+        (write(&folder, "a.csv", "id,dice,g\nx,0.5,a\ny,0.7,a\nz,0.9,b\n"), write(&folder, "s.json", ""));
+    let saved = analysis(&[&table, "--equity", "sum", "--seed", "9", "--save-settings", &settings]);
+    assert_eq!(analysis(&[&table, "--settings", &settings]), saved);
+    write(&folder, "a.csv", "id,dice,g\nx,0.5,a\ny,0.7,a\nz,0.8,b\n");
+    assert!(compare(&[&table, "--settings", &settings]).unwrap_err().contains("These inputs differ: scores"));
+}
+
 /// The expected values are those of fairlearn's `MetricFrame`: `overall`, `by_group`, `difference()` and `ratio()`.
 #[test]
 #[ignore = "needs SEGFAIR_DATA"]

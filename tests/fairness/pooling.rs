@@ -61,8 +61,15 @@ fn other_tools_tables_read_long_or_wide() {
     let [long, wide] = [long, wide].map(|text| pooled(&[("x.csv", text)]).unwrap());
     assert_eq!(dice(&long), [0.5, 0.75, 0.25, 1.0].map(Some));
     assert_eq!(wide.notes.len(), 2);
-    assert_eq!(Study { notes: Vec::new(), ..wide }, long);
+    assert_eq!(Study { notes: Vec::new(), input_hashes: long.input_hashes.clone(), ..wide }, long);
     assert!(!is_score_table(&table("cases.csv", "id,HD,recall,age\na,1,0,50\n").1));
+}
+
+#[test]
+fn columns_that_only_sound_like_ours_are_attributes() {
+    let study =
+        pooled(&[("x.csv", "id,dice,label,unit,status\na,0.5,sick,ICU,alive\nb,0.6,well,ward,dead\n")]).unwrap();
+    assert_eq!(study.attributes.iter().map(|column| &column.name).collect::<Vec<_>>(), ["label", "unit", "status"]);
 }
 
 #[test]

@@ -27,6 +27,12 @@ const roomFor = (labels: string[]): number =>
   14 + characterPx * Math.max(0, ...labels.map((text) => short(text).length));
 const figure = (value: number): string => value.toPrecision(4);
 
+/** One row for each group, at its index. */
+function groupAxis(labels: string[]): Plot.ScaleOptions {
+  const tickFormat = (group: number): string => short(labels[group]);
+  return { domain: [labels.length - 0.5, -0.5], ticks: [...labels.keys()], tickFormat, tickSize: 0, label: null };
+}
+
 /** Dots that carry their place in `targets`, for `PointChart`. */
 function targetDots(targets: Target[], options: Plot.DotOptions): Plot.Dot {
   return Plot.dot(targets, {
@@ -79,13 +85,7 @@ export function forestPlot(methods: GroupedScores[], axis: string): Drawing {
       marginLeft: roomFor(labels),
       marginRight: roomFor(names) + 12,
       x: { ...valueAxis, label: axis, tickSpacing: 60 },
-      y: {
-        domain: [labels.length - 0.5, -0.5],
-        ticks: [...labels.keys()],
-        tickFormat: (group: number) => short(labels[group]),
-        tickSize: 0,
-        label: null,
-      },
+      y: groupAxis(labels),
       color: { type: "identity" },
       marks: [
         Plot.ruleX(methods, {
@@ -160,13 +160,7 @@ export function distributionPlot({ points, percentiles }: ScoreChart, labels: st
       height: 54 + 54 * labels.length,
       marginLeft: roomFor(labels),
       x: { ...valueAxis, label: axis, tickSpacing: 60 },
-      y: {
-        domain: [labels.length - 0.5, -0.5],
-        ticks: [...labels.keys()],
-        tickFormat: (group: number) => short(labels[group]),
-        tickSize: 0,
-        label: null,
-      },
+      y: groupAxis(labels),
       color: { type: "identity" },
       marks: [
         targetDots(targets, { x: "value", y: jittered, fill: "fill", fillOpacity: 0.5, r: 2.5 }),

@@ -12,6 +12,7 @@ use segfair::fairness::{Analyser, AnalysisOptions, ColumnBins, EmptyMaskRule, Hd
 use segfair::report::document::Document;
 use segfair::report::{self, ExportFormat};
 use segfair::scores::{Study, per_case_csv};
+use segfair::settings::Settings;
 
 #[derive(Args)]
 pub struct AnalysisArguments {
@@ -87,6 +88,11 @@ fn parse_export(text: &str) -> Result<(PathBuf, ExportFormat), &'static str> {
 pub fn save(path: &Path, text: &str) -> Result<()> {
     std::fs::write(path, text)
         .map_err(|error| anyhow::anyhow!("{}: {error}. Choose a place that can be written", path.display()))
+}
+
+pub fn read_settings(path: &Path) -> Result<Settings> {
+    let read = || anyhow::Ok(Settings::from_json(&std::fs::read(path)?)?);
+    read().with_context(|| path.display().to_string())
 }
 
 fn analyse(analyser: &Analyser) -> Result<Analysis> {

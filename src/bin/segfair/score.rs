@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use rayon::prelude::*;
 use segfair::cohort::{Choices, Cohort, LabelSpec, MissingRule, Plan, Resize, Role, Run, Source, TRUTH, TableChoice};
@@ -12,7 +12,7 @@ use segfair::report::escape;
 use segfair::scores::Study;
 use segfair::settings::Settings;
 
-use crate::analysis::{AnalysisArguments, save};
+use crate::analysis::{AnalysisArguments, read_settings, save};
 use crate::disk::Disk;
 use crate::progress::Progress;
 
@@ -191,15 +191,10 @@ impl ScoreArguments {
         };
         Choices { tables: tables.iter().map(table).collect(), ..choices.clone() }
     }
-
-    fn read_settings(&self) -> Result<Option<Settings>> {
-        let read = |path: &PathBuf| Settings::from_json(&std::fs::read(path)?).map_err(anyhow::Error::from);
-        self.settings.as_ref().map(|path| read(path).with_context(|| path.display().to_string())).transpose()
-    }
 }
 
 pub fn run(arguments: &ScoreArguments) -> Result<()> {
-    let settings = arguments.read_settings()?;
+    let settings = arguments.settings.as_deref().map(read_settings).transpose()?;
     let options =
         arguments.analysis.options(settings.as_ref().map(|saved| saved.analysis.clone()).unwrap_or_default())?;
     arguments.analysis.protect_inputs(arguments.cases.iter().chain(&arguments.settings).map(PathBuf::as_path))?;
