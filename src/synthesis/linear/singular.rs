@@ -53,6 +53,9 @@ fn bidiagonalise(matrix: Array2<f64>, on_progress: OnProgress) -> Vec<f64> {
     for (row, weight) in matrix.chunks_exact(columns).zip(&left) {
         left_product.iter_mut().zip(row).for_each(|(sum, value)| *sum += weight * value);
     }
+    // Browsers optimise a function only between calls, and this one is called once. So the hot loop must stay a call
+    // of its own. wasm-opt would undo `inline(never)`, but it cannot see through a pointer.
+    let apply = std::hint::black_box(apply as Apply);
     let mut band = Vec::new();
     let steps = rows.min(columns);
     for step in 0..steps {
@@ -84,7 +87,7 @@ fn bidiagonalise(matrix: Array2<f64>, on_progress: OnProgress) -> Vec<f64> {
         };
         let blocks = matrix[first_row * columns..].chunks_exact_mut(ROWS * columns);
         for (block, left) in blocks.zip(left[first_row..].as_chunks_mut().0) {
-            sweep.apply(block, left, &mut left_product[first_column..]);
+            apply(&sweep, block, left, &mut left_product[first_column..]);
         }
         // The work left shrinks with the cube.
         on_progress(100 - (100.0 * (1.0 - next as f64 / steps as f64).powi(3)) as usize, 100);
@@ -104,13 +107,13 @@ struct Sweep<'a> {
     next: usize,
 }
 
-impl Sweep<'_> {
-    /// A call of its own, because browsers optimise a function only between calls.
-    #[inline(never)]
-    fn apply(&self, block: &mut [f64], left: &mut [f64; ROWS], left_product: &mut [f64]) {
-        dispatch!(Level::new(), simd => self.reflect(simd, block, left, left_product));
-    }
+type Apply = fn(&Sweep, &mut [f64], &mut [f64; ROWS], &mut [f64]);
 
+fn apply(sweep: &Sweep, block: &mut [f64], left: &mut [f64; ROWS], left_product: &mut [f64]) {
+    dispatch!(Level::new(), simd => sweep.reflect(simd, block, left, left_product));
+}
+
+impl Sweep<'_> {
     #[inline(always)]
     fn reflect<S: Simd>(&self, simd: S, block: &mut [f64], left: &mut [f64; ROWS], left_product: &mut [f64]) {
         let (columns, vectors) = (block.len() / ROWS, self.right.len() / LANES);
