@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 
 use super::ByteSource;
 use crate::cohort::SideChoice;
-use crate::files::{self, Entry, FileProblem, GivenFile};
+use crate::files::{self, Entry, FileProblem, GivenFile, Store};
 use crate::formats::{self, write};
 use crate::synthesis::features::{pixel_picture, thumbnail};
 use crate::synthesis::intake::saved::Packed;
@@ -59,6 +59,21 @@ pub fn split_quality_plan(plan: Ts<SetPlan>, size: usize) -> Result<Vec<Ts<SetPl
     Ok(plan.to_rust()?.parts(size).iter().map(Tsify::into_ts).collect::<Result<_, _>>()?)
 }
 
+/// Reads a large matrix in pieces, so that JavaScript never holds a second copy of the whole.
+struct Piecewise<'a>(&'a ByteSource);
+
+impl Store for Piecewise<'_> {
+    fn read(&self, handle: u32, offset: u64, length: u64) -> std::io::Result<Vec<u8>> {
+        const PIECE_BYTES: u64 = 8 << 20;
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(length as usize)?;
+        for start in (0..length).step_by(PIECE_BYTES as usize) {
+            bytes.extend(self.0.read(handle, offset + start, PIECE_BYTES.min(length - start))?);
+        }
+        Ok(bytes)
+    }
+}
+
 #[wasm_bindgen]
 pub struct FeatureExtractor(Extractor);
 
@@ -91,7 +106,7 @@ impl FeatureExtractor {
     ) -> Result<QualitySet, JsError> {
         let mut on_stage = forward(listener);
         let on_progress = &mut |done, total| on_stage("Reading", done, total);
-        Ok(QualitySet(read_set(&plan.to_rust()?, &self.0, source, on_progress)?.into()))
+        Ok(QualitySet(read_set(&plan.to_rust()?, &self.0, &Piecewise(source), on_progress)?.into()))
     }
 }
 

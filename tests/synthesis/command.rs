@@ -82,3 +82,17 @@ fn bad_settings_are_one_line() {
     assert!(message("--by race").contains("no case table"));
     assert!(message("--cases @cases.csv --by race").contains("fundus"));
 }
+
+#[cfg(feature = "onnx")]
+#[test]
+fn a_network_is_named_and_a_mistyped_column_is_found_before_it_runs() {
+    let folder = example();
+    std::fs::write(folder.path().join("tiny.onnx"), include_bytes!("fixtures/tiny.onnx")).unwrap();
+    let words = "--real @real.zip --generated @generated.zip --features @tiny.onnx --draws 0 --save-features @kept";
+    assert!(quality(folder.path(), &format!("{words} --cases @cases.csv --by race")).is_err());
+    assert!(!folder.path().join("kept").exists());
+    let features = json(folder.path(), words)["features"].to_string();
+    assert!(features.contains("tiny.onnx") && features.contains("ImageNet") && features.contains("12 values"));
+    let mixed = quality(folder.path(), "--real @kept/real-features.zip --generated @generated.zip").unwrap_err();
+    assert!(mixed.contains("the features differ in kind"), "{mixed}");
+}

@@ -109,15 +109,21 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let tables = [table(arguments.cases.as_deref())?, table(arguments.generated_cases.as_deref())?];
     let extractor = extractor(arguments)?;
 
-    let sets = [
-        read(arguments, "real", &plans[0], &extractor, &disk)?,
-        read(arguments, "generated", &plans[1], &extractor, &disk)?,
-    ];
     let choice = GroupChoice {
         by: Some(arguments.by.clone()).filter(|by| !by.is_empty()),
         patient: arguments.patient.clone().map_or(PatientSource::Auto, PatientSource::Column),
     };
-    let found = SampleGroups::new(sets.each_ref().map(Arc::as_ref), tables.each_ref().map(Option::as_ref), &choice)?;
+    let read_both = |extractor: &Extractor, folder: Option<&Path>| -> Result<_> {
+        let read = |side, plan| read(side, plan, extractor, &disk, folder, arguments.skip_unreadable);
+        let sets = [read("real", &plans[0])?, read("generated", &plans[1])?];
+        let tables = tables.each_ref().map(Option::as_ref);
+        Ok((SampleGroups::new(sets.each_ref().map(Arc::as_ref), tables, &choice)?, sets))
+    };
+    // A network can take an hour, so a damaged file or a mistyped column is found first, on pixels.
+    if !matches!(extractor, Extractor::Pixels | Extractor::Outlines) {
+        read_both(&Extractor::Pixels, None)?;
+    }
+    let (found, sets) = read_both(&extractor, arguments.save_features.as_deref())?;
     let comparison = Comparison::new(sets, options, &mut stage_lines())?;
     let groups = std::iter::once(None).chain(found.groups.iter().map(Some));
     let groups =
@@ -128,14 +134,15 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// Also saves the features, if there is a `folder`.
 fn read(
-    arguments: &Arguments,
     side: &str,
     plan: &SetPlan,
     extractor: &Extractor,
     disk: &Disk,
+    folder: Option<&Path>,
+    skip_unreadable: bool,
 ) -> Result<Arc<SampleSet>> {
-    let folder = arguments.save_features.as_deref();
     if let Some(folder) = folder {
         std::fs::create_dir_all(folder).with_context(|| format!("{}: cannot make this folder", folder.display()))?;
     }
@@ -150,7 +157,7 @@ fn read(
             .with_context(|| format!("{}: cannot write it", path.display()))?;
     }
     match &set.left_out[..] {
-        [first, ..] if !arguments.skip_unreadable => {
+        [first, ..] if !skip_unreadable => {
             bail!("{first}. Files that give no sample: {}; --skip-unreadable goes on without them", set.left_out.len())
         }
         _ => Ok(set.into()),
