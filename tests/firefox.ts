@@ -7,7 +7,12 @@ import { findOnPath, installDebianPackage } from "../scripts/shell.ts";
 import { pageFile } from "./browser/page.ts";
 
 /** The view, the button that starts its example, and text that only a finished one shows. */
-const views = [["score", "Try the example", "There is a gap by site"]] as const;
+const views = [
+  ["score", "Try the example", "There is a gap by site"],
+  ["check", "Try the FairDiff paper", "follow the formula sd"],
+  ["quality", "Try an example", "Both sets on a plane"],
+  ["generate", "Generate", "24 masks from"],
+] as const;
 
 const findFirefox = (): string | undefined => process.env.FIREFOX ?? findOnPath("firefox-esr") ?? findOnPath("firefox");
 assert(findFirefox() ?? installDebianPackage("firefox-esr"), "Install Firefox, or name it in FIREFOX.");

@@ -32,7 +32,8 @@ function Failures({ failed }: { failed: FailedCase[] }): JSX.Element {
 
 /** For tables of scores, whose ids may repeat from site to site. */
 export function SitesChoice(): JSX.Element | null {
-  if (state.dropped.value.length < 2) return null;
+  const files = state.dropped.value;
+  if (files.length < 2 || !files.every(({ path }) => /\.(csv|tsv|xlsx)$/i.test(path))) return null;
   return (
     <p>
       <label>
