@@ -9,7 +9,7 @@ import { chromium, type Page } from "@playwright/test";
 import { launchOptions } from "../scripts/chromium.ts";
 import { executableName, output, projectRoot } from "../scripts/shell.ts";
 import { cargoTargetFolder } from "../scripts/toolchain.ts";
-import { wasmFile } from "../scripts/wasm.ts";
+import { wasmFolder } from "../scripts/wasm.ts";
 import { openPage } from "../tests/browser/page.ts";
 
 export const { values: flags, positionals: chosenBenchmarks } = parseArgs({
@@ -59,12 +59,7 @@ export function runPeer<Result>(script: string, args: string[]): Result {
 
 /** The JS package, in this process. */
 export async function loadPackage(): Promise<typeof import("segfair")> {
-  // By its path, because the name resolves to the types alone.
-  const core = (await import(
-    pathToFileURL(path.join(path.dirname(wasmFile), "segfair.js")).href
-  )) as typeof import("segfair");
-  core.initSync({ module: readFileSync(wasmFile) });
-  return core;
+  return (await import(pathToFileURL(path.join(wasmFolder, "node.js")).href)) as typeof import("segfair");
 }
 
 /** Opens a view in a fresh browser. `act` gives the milliseconds it measured; the tab's peak memory is added on Linux. */

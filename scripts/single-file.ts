@@ -1,7 +1,7 @@
 // A Vite plugin that folds the script, the styles and the core into index.html, under a policy that forbids requests.
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, constants } from "node:zlib";
 import type { Plugin } from "vite";
 import { wasmFile } from "./wasm.ts";
 
@@ -20,6 +20,12 @@ function contentSecurityPolicy(script: string): string {
   ].join("; ");
 }
 
+/** Brotli is a quarter smaller than gzip here, which more than pays for its decoder. Level 11 gains little and is slow. */
+function compressedCore(): Buffer {
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 10, [constants.BROTLI_PARAM_LGWIN]: 24 };
+  return brotliCompressSync(readFileSync(wasmFile), { params });
+}
+
 export function singleFile(): Plugin {
   return {
     name: "segfair-single-file",
@@ -33,12 +39,13 @@ export function singleFile(): Plugin {
         if (part === page) continue;
         if (part.type === "chunk" && part.isEntry) script = part.code.replace(/<(\/script|!--)/gi, "\\x3C$1");
         else if (part.type === "asset" && name.endsWith(".css")) styles += String(part.source);
-        else throw new Error(`${name} would be a separate request.`);
+        else if (!name.includes("brotli_dec_wasm")) throw new Error(`${name} would be a separate request.`);
         Reflect.deleteProperty(bundle, name);
       }
-      const core = gzipSync(readFileSync(wasmFile), { level: 9 }).toString("base64");
+      const core = compressedCore().toString("base64");
+      const decoder = readFileSync(new URL(import.meta.resolve("brotli-dec-wasm/web/bg.wasm"))).toString("base64");
       const policy = `<meta http-equiv="Content-Security-Policy" content="${contentSecurityPolicy(script)}" />`;
-      const payload = `<script id="core" type="application/gzip">${core}</script><script type="module">${script}</script>`;
+      const payload = `<script id="decoder" type="application/wasm">${decoder}</script><script id="core" type="application/x-brotli">${core}</script><script type="module">${script}</script>`;
       const [head = "", body = ""] = String(page.source)
         .replace(/<script type="module"[^>]*><\/script>|<link rel="stylesheet"[^>]*>/g, "")
         .split("</head>");

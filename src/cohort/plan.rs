@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::wording::some_of;
-use super::{Choices, LabelSpec, Role, Thumbnail};
+use super::{Choices, Role, Thumbnail};
 use crate::formats::Axes;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
@@ -62,8 +62,6 @@ pub struct SideSummary {
     pub name: String,
     /// The values in the sample, background first.
     pub labels: Vec<LabelSummary>,
-    /// `None` for numbered labels and soft maps.
-    pub spec: Option<LabelSpec>,
     pub threshold: Option<f32>,
     /// The structures that have files of their own.
     pub parts: Vec<String>,

@@ -220,7 +220,6 @@ impl SideSample {
         SideSummary {
             name: self.choice.side.clone(),
             labels: proposal.labels.iter().map(label).collect(),
-            spec: if let Meaning::Listed(spec) = meaning { Some(spec.clone()) } else { None },
             threshold: if let Meaning::Threshold { at, .. } = meaning { Some(*at) } else { None },
             parts: parts.to_vec(),
             is_soft: proposal.is_soft,

@@ -134,7 +134,7 @@ pub(crate) fn composed(text: &str) -> String {
 }
 
 /// Whatever its case. `extension` includes the dot.
-pub(crate) fn has_extension(path: &str, extension: &str) -> bool {
+pub fn has_extension(path: &str, extension: &str) -> bool {
     let start = path.len().checked_sub(extension.len());
     start.is_some_and(|start| path.as_bytes()[start..].eq_ignore_ascii_case(extension.as_bytes()))
 }

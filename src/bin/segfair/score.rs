@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use rayon::prelude::*;
 use segfair::cohort::{Choices, Cohort, LabelSpec, MissingRule, Plan, Resize, Role, Run, Source, TRUTH, TableChoice};
-use segfair::files::{Entry, FileProblem, list};
+use segfair::files::{Entry, FileProblem, has_extension, list};
 use segfair::formats::Axes;
 use segfair::report::escape;
 use segfair::scores::Study;
@@ -198,6 +198,10 @@ pub fn run(arguments: &ScoreArguments) -> Result<()> {
     let options =
         arguments.analysis.options(settings.as_ref().map(|saved| saved.analysis.clone()).unwrap_or_default())?;
     arguments.analysis.protect_inputs(arguments.cases.iter().chain(&arguments.settings).map(PathBuf::as_path))?;
+    if let Some(path) = arguments.save_settings.as_ref().filter(|path| !has_extension(&path.to_string_lossy(), ".json"))
+    {
+        bail!("{}: end the settings file's name in .json, so that the page knows it", path.display());
+    }
     rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0)).build_global()?;
 
     let mut inputs = Inputs::default();
