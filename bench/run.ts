@@ -5,6 +5,7 @@ import { buildWasm } from "../scripts/wasm.ts";
 import { chosenBenchmarks, flags, seed, tableHeader } from "./harness.ts";
 
 const benchmarks: Record<string, () => Promise<{ default: () => Promise<void> }>> = {
+  startup: () => import("./startup.ts"),
   score: () => import("./score.ts"),
   formats: async () => ({ default: (await import("./score.ts")).formats }),
   pairing: async () => ({ default: (await import("./score.ts")).pairing }),

@@ -7,6 +7,7 @@ Needs torch, onnx and opencv-python-headless.
 """
 
 import argparse
+import itertools
 import json
 import time
 from pathlib import Path
@@ -37,7 +38,7 @@ class Layer(nn.Module):
 class Denoiser(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.layers = nn.ModuleList(Layer(*pair) for pair in zip(WIDTHS, WIDTHS[1:]))
+        self.layers = nn.ModuleList(Layer(*pair) for pair in itertools.pairwise(WIDTHS))
 
     def forward(self, points: torch.Tensor, context: torch.Tensor) -> torch.Tensor:
         values = points

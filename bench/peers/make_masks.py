@@ -16,9 +16,14 @@ SPACING_MM = (0.8, 0.8, 2.5)
 
 def paint(labels: np.ndarray, label: int, centre: np.ndarray, radii: np.ndarray, waves: np.ndarray) -> None:
     """An ellipsoid whose radius ripples along each axis by `waves`: rows of height, frequency and phase."""
-    box = tuple(slice(max(0, int(c - 1.6 * r)), min(n, int(c + 1.6 * r) + 1)) for c, r, n in zip(centre, radii, labels.shape, strict=True))
+    box = tuple(
+        slice(max(0, int(c - 1.6 * r)), min(n, int(c + 1.6 * r) + 1))
+        for c, r, n in zip(centre, radii, labels.shape, strict=True)
+    )
     axes = [(axis - c) / r for axis, c, r in zip(np.ogrid[box], centre, radii, strict=True)]
-    ripple = sum(height * np.sin(frequency * axes[k % len(axes)] + phase) for k, (height, frequency, phase) in enumerate(waves))
+    ripple = sum(
+        height * np.sin(frequency * axes[k % len(axes)] + phase) for k, (height, frequency, phase) in enumerate(waves)
+    )
     labels[box][sum(axis**2 for axis in axes) < (1 + ripple) ** 2] = label
 
 

@@ -67,13 +67,24 @@ def write_pictures() -> None:
     tifffile.imwrite(FIXTURES / "planar.tif", planes, photometric="rgb", planarconfig="separate")
     calibration = {"spacing": 5, "unit": "mm", "axes": "ZYX"}
     tifffile.imwrite(FIXTURES / "imagej.tif", volume, imagej=True, resolution=(2, 4), metadata=calibration)
-    for name, kind in {"imagej": {"imagej": True}, "ome": {"ome": True}, "shaped": {"photometric": "minisblack"}}.items():
+    for name, kind in {
+        "imagej": {"imagej": True},
+        "ome": {"ome": True},
+        "shaped": {"photometric": "minisblack"},
+    }.items():
         tifffile.imwrite(FIXTURES / f"hyperstack-{name}.refused", np.zeros((2, 5, 6, 7), np.uint8), **kind)
 
 
 def write_arrays() -> None:
     labels = eye(7, 9)
-    for name, dtype in {"bool": "?", "i8": "i1", "u16-big": ">u2", "i64": "<i8", "f16": "<f2", "f64-big": ">f8"}.items():
+    for name, dtype in {
+        "bool": "?",
+        "i8": "i1",
+        "u16-big": ">u2",
+        "i64": "<i8",
+        "f16": "<f2",
+        "f64-big": ">f8",
+    }.items():
         np.save(FIXTURES / f"{name}.npy", (labels if "u" in dtype else -labels.astype(int)).astype(dtype))
     np.save(FIXTURES / "fortran.npy", np.asfortranarray(labels / 2))
     np.save(FIXTURES / "batch-of-one.npy", labels[None, :, :, None])
@@ -98,7 +109,9 @@ def write_volumes() -> None:
     qform.header.set_xyzt_units("micron")
     nibabel.save(qform, FIXTURES / "qform-microns.nii")
     plain = gzip.decompress((FIXTURES / "oblique.nii.gz").read_bytes())
-    (FIXTURES / "two-members.nii.gz").write_bytes(b"".join(gzip.compress(p, mtime=0) for p in (plain[:400], plain[400:])))
+    (FIXTURES / "two-members.nii.gz").write_bytes(
+        b"".join(gzip.compress(p, mtime=0) for p in (plain[:400], plain[400:]))
+    )
 
     image = sitk.ReadImage(FIXTURES / "oblique.nii.gz")
     for name in ("itk.mha", "itk.nrrd", "itk-detached.mhd", "itk-detached.nhdr"):
