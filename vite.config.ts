@@ -8,5 +8,9 @@ export default defineConfig({
   resolve: { alias: { segfair: path.join(wasmFolder, "segfair.js") } },
   // A module worker does not start from file://.
   worker: { format: "iife" },
-  build: { modulePreload: false, assetsInlineLimit: (file) => !file.endsWith(".wasm"), chunkSizeWarningLimit: Infinity },
+  build: {
+    modulePreload: false,
+    assetsInlineLimit: (file) => !file.endsWith(".wasm"),
+    chunkSizeWarningLimit: Infinity,
+  },
 });

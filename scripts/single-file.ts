@@ -20,9 +20,9 @@ function contentSecurityPolicy(script: string): string {
   ].join("; ");
 }
 
-/** Brotli is a quarter smaller than gzip here, which more than pays for its decoder. Level 11 gains little and is slow. */
+/** Brotli saves more over gzip than its decoder weighs. The levels above 9 take half a minute. */
 function compressedCore(): Buffer {
-  const params = { [constants.BROTLI_PARAM_QUALITY]: 10, [constants.BROTLI_PARAM_LGWIN]: 24 };
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 9, [constants.BROTLI_PARAM_LGWIN]: 24 };
   return brotliCompressSync(readFileSync(wasmFile), { params });
 }
 
