@@ -14,12 +14,14 @@ import { runJobs, scoringPool } from "./run-jobs";
 
 const example = { caseCount: 240, seed: 1, name: "synthetic example.zip" };
 const firstChoices: Choices = { expect_optic: true };
+// Until the user decides, a case that a method lacks must not improve its mean.
+const firstPoolOptions: PoolOptions = { missing_as_zero: true };
 
 export const dropped = signal<Dropped[]>([]);
 export const choices = signal<Choices>(firstChoices);
 /** Undefined when the files are tables of scores. */
 export const plan = signal<Plan>();
-export const poolOptions = signal<PoolOptions>({});
+export const poolOptions = signal<PoolOptions>(firstPoolOptions);
 export const progress = signal<ProgressState>();
 export const error = signal<string>();
 export const replayDifference = signal<string>();
@@ -193,7 +195,7 @@ export function startOver(): void {
   batch(() => {
     dropped.value = [];
     choices.value = firstChoices;
-    poolOptions.value = {};
+    poolOptions.value = firstPoolOptions;
     plan.value = study.value = error.value = replayDifference.value = undefined;
   });
   warmUp();
