@@ -35,7 +35,8 @@ async function addHandles(handle: FileSystemHandle, path: string, found: Found):
 }
 
 async function filesByHandles({ entry, handle }: DroppedFolder): Promise<Found> {
-  const [found, root]: [Found, FileSystemHandle | null | undefined] = [new Map(), await handle];
+  const found: Found = new Map();
+  const root = await handle;
   if (!root) throw new Error("the browser did not hand it over.");
   await addHandles(root, entry.name, found);
   return found;

@@ -53,7 +53,7 @@ export type CohortCall = <Name extends Method>(
 ) => Promise<ReturnType<core.MaskCohort[Name]>>;
 
 export function callCohort(method: Method, args: unknown[]): unknown {
-  return Reflect.apply(opened()[method], opened(), args);
+  return (opened() as unknown as Record<Method, (...args: unknown[]) => unknown>)[method](...args);
 }
 
 export async function scoreBatch(payload: string, files: Map<number, File>): Promise<string> {
