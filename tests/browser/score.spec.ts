@@ -152,7 +152,7 @@ test("settings saved in the page replay in the page and on the command line", as
     ).attributes;
   await score(page, inputs);
   await page.getByText("Metrics, patients and conventions").click();
-  await page.getByLabel("Equity formula").selectOption("sum");
+  await page.getByLabel("Equity formula").selectOption('"sum"');
   await expect(page.getByText(/sum of/).first()).toBeVisible();
   const first = await analysis();
   writeFileSync(cohort("settings.json"), await downloaded(page.getByRole("button", { name: "Save settings" })));
