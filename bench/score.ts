@@ -57,7 +57,10 @@ async function dropUntil(page: Page, folder: string, selector: string): Promise<
     new MutationObserver(() => document.querySelector(${JSON.stringify(selector)}) && resolve(performance.now() - startMs))
       .observe(document.body, { childList: true, subtree: true });
   }, true)), 0`);
-  await drop(page.locator(".drop-zone"), [folder]);
+  await drop(
+    page.locator(".drop-zone"),
+    readdirSync(folder).map((name) => path.join(folder, name)),
+  );
   return page.evaluate("measuredMs");
 }
 

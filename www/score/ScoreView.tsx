@@ -13,6 +13,9 @@ import { RunSummary, SitesChoice } from "./RunSummary";
 import "./score.css";
 import { addFiles, cancel, dropped, error, isOutdated, loadExample, plan, progress, startOver, warmUp } from "./state";
 
+/** Drawing the review for a shorter run would only slow it down and flash by. */
+const briefRunMs = 700;
+
 function Welcome(): JSX.Element {
   useEffect(warmUp, []);
   return (
@@ -67,6 +70,7 @@ export function ScoreView(): JSX.Element {
       </>
     );
   }
+  const isBrief = progress.value && performance.now() - progress.value.startedMs < briefRunMs;
   const isCurrent = study.value && !isOutdated.value;
   return (
     <>
@@ -80,7 +84,7 @@ export function ScoreView(): JSX.Element {
       {failure}
       {progress.value && <Progress state={progress.value} onCancel={cancel} />}
       {!plan.value && !progress.value && <SitesChoice />}
-      {isCurrent ? <RunSummary /> : <Review />}
+      {isCurrent ? <RunSummary /> : !isBrief && <Review />}
       {study.value && !isCurrent && <h2>Earlier results</h2>}
       {study.value && <Results onOpenCases={(cases) => (selection.value = cases)} />}
       {selection.value && <CaseViewer selection={selection.value} onClose={() => (selection.value = undefined)} />}

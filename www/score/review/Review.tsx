@@ -1,4 +1,5 @@
 // What was understood of the files, with a way to correct each part.
+import { computed } from "@preact/signals";
 import type { JSX } from "preact";
 import type { Plan } from "segfair";
 import { countOf } from "../../components/count";
@@ -10,6 +11,9 @@ import { Pairs } from "./Pairs";
 import { SideCard } from "./SideCard";
 import { Sources } from "./Sources";
 import { Tables } from "./Tables";
+
+// Its own signal, so that a tick of progress does not draw all this again.
+const isBusy = computed(() => progress.value !== undefined);
 
 function Verdict({ obstacles, questions, case_count, sides }: Plan): JSX.Element {
   return (
@@ -39,12 +43,12 @@ function Verdict({ obstacles, questions, case_count, sides }: Plan): JSX.Element
 export function Review(): JSX.Element | null {
   const current = plan.value;
   if (!current) {
-    const wasCancelled = !progress.value && !error.value && dropped.value.length > 0;
+    const wasCancelled = !isBusy.value && !error.value && dropped.value.length > 0;
     return wasCancelled ? <button onClick={reviewFiles}>Read the files again</button> : null;
   }
   return (
-    <fieldset class="review" disabled={progress.value !== undefined} aria-label="What was understood">
-      {!progress.value && <Verdict {...current} />}
+    <fieldset class="review" disabled={isBusy.value} aria-label="What was understood">
+      {!isBusy.value && <Verdict {...current} />}
       <Notes notes={current.notes} />
       {current.sources.length > 0 && <Sources {...current} />}
       {current.sides.length > 0 && (
