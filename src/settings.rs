@@ -68,14 +68,14 @@ impl Settings {
 
     /// The last settings file among dropped files.
     pub fn find(entries: &[Entry], store: &dyn Store) -> Result<Option<Self>, FileProblem> {
-        let mut files: Vec<&Entry> = entries
-            .iter()
-            .filter(|entry| has_extension(&entry.path, ".json") && entry.size_bytes <= MAX_BYTES)
-            .collect();
+        let mut files: Vec<&Entry> = entries.iter().filter(|entry| has_extension(&entry.path, ".json")).collect();
         if files.len() > MAX_JSON_FILES {
             files.retain(|entry| entry.name().contains("settings"));
         }
         for entry in files.into_iter().rev() {
+            if entry.size_bytes(store)? > MAX_BYTES {
+                continue;
+            }
             match Self::from_json(&entry.read(store)?) {
                 Err(SettingsError::Foreign) => {}
                 found => {

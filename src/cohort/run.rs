@@ -53,7 +53,7 @@ impl Run {
     }
 
     /// The ids of the cases with a file that the plan did not foresee.
-    pub(super) fn surprises(&self) -> impl Iterator<Item = &str> {
+    pub fn surprises(&self) -> impl Iterator<Item = &str> {
         let is_surprise = |outcome: &Outcome| match &outcome.0 {
             Ok(scored) => {
                 scored.methods.iter().any(|method| method.hash.as_ref().is_err_and(|failure| failure.is_surprise))

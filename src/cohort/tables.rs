@@ -12,7 +12,7 @@ use crate::scores::{Attribute, InputHash, PoolOptions, Study, is_score_table, po
 const MAX_TABLES: usize = 32;
 
 fn read_entry(entry: &Entry, store: &dyn Store) -> Result<(Table, u64), String> {
-    if entry.size_bytes > MAX_TABLE_BYTES {
+    if entry.size_bytes(store).map_err(|problem| problem.to_string())? > MAX_TABLE_BYTES {
         return Err(format!("{}: it is past the limit of {} MiB for a table", entry.path, MAX_TABLE_BYTES >> 20));
     }
     let bytes = entry.read(store).map_err(|problem| problem.to_string())?;

@@ -71,13 +71,14 @@ impl Model {
         let (mut checkpoint, mut stats) = (None, None);
         for file in files {
             let problem = |cause: &dyn ToString| problem(Some(file), cause);
-            if file.size_bytes > MAX_MODEL_BYTES {
+            let size_bytes = file.size_bytes(store)?;
+            if size_bytes > MAX_MODEL_BYTES {
                 return Err(problem(&ModelFileError::TooLarge));
             }
             let read =
-                |length: u64| store.read(file.handle, 0, length.min(file.size_bytes)).map_err(|error| problem(&error));
+                |length: u64| store.read(file.handle, 0, length.min(size_bytes)).map_err(|error| problem(&error));
             if read(4)? != b"PK\x03\x04" {
-                let model = Self::from_safetensors(&read(file.size_bytes)?).map_err(|error| problem(&error))?;
+                let model = Self::from_safetensors(&read(size_bytes)?).map_err(|error| problem(&error))?;
                 return if files.len() == 1 { Ok(model) } else { Err(problem(&ModelFileError::TooMany)) };
             }
             match TorchFile::read(file, store).map_err(|error| problem(&error))? {

@@ -18,6 +18,11 @@ pub const MAX_ENTRIES: usize = 2_000_000;
 pub trait Store {
     /// `length` bytes from `offset` of the file whose [`GivenFile::handle`] is `handle`.
     fn read(&self, handle: u32, offset: u64, length: u64) -> std::io::Result<Vec<u8>>;
+
+    /// Asked only of a file that was given without its size.
+    fn size_bytes(&self, _handle: u32) -> std::io::Result<u64> {
+        Err(std::io::Error::other("its size was not given"))
+    }
 }
 
 /// Files in memory. The handle is the index.
@@ -36,7 +41,22 @@ pub struct GivenFile {
     pub handle: u32,
     /// With `/` between folders.
     pub path: String,
-    pub size_bytes: u64,
+    /// If left out, the store is asked when the file is read. That makes a long listing much quicker.
+    #[serde(default)]
+    #[tsify(optional)]
+    pub size_bytes: Option<u64>,
+}
+
+impl GivenFile {
+    pub fn size_bytes(&self, store: &dyn Store) -> Result<u64, FileProblem> {
+        size_of(self.size_bytes, self.handle, &self.path, store)
+    }
+}
+
+fn size_of(known_bytes: Option<u64>, handle: u32, path: &str, store: &dyn Store) -> Result<u64, FileProblem> {
+    let asked =
+        || store.size_bytes(handle).map_err(|error| FileProblem { path: path.into(), cause: unreadable(error) });
+    known_bytes.map_or_else(asked, Ok)
 }
 
 /// A given file, or a file inside a given zip.
@@ -46,7 +66,7 @@ pub struct Entry {
     /// A zip counts as a folder: `predictions.zip/case1.png`.
     pub path: String,
     /// Once inflated.
-    pub size_bytes: u64,
+    size_bytes: Option<u64>,
     /// Where it lies, if `handle` is a zip.
     pub member: Option<ZipMember>,
 }
@@ -57,13 +77,19 @@ impl Entry {
         file_name(&self.path)
     }
 
+    /// Once inflated.
+    pub fn size_bytes(&self, store: &dyn Store) -> Result<u64, FileProblem> {
+        size_of(self.size_bytes, self.handle, &self.path, store)
+    }
+
     pub fn read(&self, store: &dyn Store) -> Result<Vec<u8>, FileProblem> {
+        let size_bytes = self.size_bytes(store)?;
         match &self.member {
-            Some(member) => member.read(store, self.handle, self.size_bytes),
-            None if self.size_bytes > MAX_FILE_BYTES => {
+            Some(member) => member.read(store, self.handle, size_bytes),
+            None if size_bytes > MAX_FILE_BYTES => {
                 Err("the file is larger than the limit of 2 GiB. Compress it, or save one file per case".into())
             }
-            None => store.read(self.handle, 0, self.size_bytes).map_err(unreadable),
+            None => store.read(self.handle, 0, size_bytes).map_err(unreadable),
         }
         .map_err(|cause| FileProblem { path: self.path.clone(), cause })
     }
@@ -90,7 +116,7 @@ pub struct Listing {
 /// The folders that all of `files` share are the user's own choice and may be hidden ones, such as `~/.cache`.
 /// So list each path of a command line on its own.
 pub fn list(files: &[GivenFile], store: &dyn Store) -> Listing {
-    let root_len = shared_folder(files).len();
+    let root_len = common_folder(files.iter().map(|file| file.path.as_str())).len();
     let mut listing = Listing::default();
     for file in files.iter().filter(|file| !is_clutter(&file.path[root_len..])) {
         let room = MAX_ENTRIES.saturating_sub(listing.entries.len());
@@ -139,18 +165,21 @@ pub fn has_extension(path: &str, extension: &str) -> bool {
     start.is_some_and(|start| path.as_bytes()[start..].eq_ignore_ascii_case(extension.as_bytes()))
 }
 
-/// The longest run of whole folders, with its last `/`, that every path starts with.
-fn shared_folder(files: &[GivenFile]) -> &str {
-    fn folder_of(path: &str) -> &str {
-        path.rfind('/').map_or("", |slash| &path[..=slash])
-    }
-    let mut shared = files.first().map_or("", |file| folder_of(&file.path));
-    for file in files {
-        while !file.path.starts_with(shared) {
+/// The folders of a path, with the last `/`.
+pub(crate) fn folder_of(path: &str) -> &str {
+    &path[..path.len() - file_name(path).len()]
+}
+
+/// The folders that all paths start with, up to the last `/`.
+pub(crate) fn common_folder<'a>(paths: impl Iterator<Item = &'a str>) -> &'a str {
+    let mut paths = paths.peekable();
+    let first = paths.peek().map_or("", |path| folder_of(path));
+    paths.fold(first, |mut shared, path| {
+        while !path.starts_with(shared) {
             shared = folder_of(&shared[..shared.len() - 1]);
         }
-    }
-    shared
+        shared
+    })
 }
 
 /// Whether an operating system or an editor put this file, or a folder above it, there.

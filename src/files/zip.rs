@@ -43,9 +43,10 @@ impl ZipMember {
 
 /// The files in a zip, of which there may be `room` at most.
 pub(super) fn entries(file: &GivenFile, store: &dyn Store, room: usize) -> Result<Vec<Entry>, String> {
+    let size_bytes = file.size_bytes(store).map_err(|problem| problem.cause)?;
     let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE.max(1 << 18)];
     let archive = ZipLocator::new()
-        .locate_in_reader(StoredFile { store, file }, &mut buffer, file.size_bytes)
+        .locate_in_reader(StoredFile { store, handle: file.handle, size_bytes }, &mut buffer, size_bytes)
         .map_err(|(_, error)| damaged(error))?;
     let mut records = archive.entries(&mut buffer);
     let (mut entries, mut record_count, mut packed_bytes) = (Vec::new(), 0, 0u64);
@@ -56,11 +57,11 @@ pub(super) fn entries(file: &GivenFile, store: &dyn Store, room: usize) -> Resul
             return Err(too_many_files());
         } else if record.flags().is_encrypted() {
             return Err("the zip needs a password. Unpack it first".into());
-        } else if packed_bytes > file.size_bytes {
+        } else if packed_bytes > size_bytes {
             // Members that share their bytes would make a small zip cost hours.
             return Err(damaged("its members claim more bytes than it has"));
         }
-        entries.extend(entry(file, &record));
+        entries.extend(entry(file, size_bytes, &record));
     }
     if (record_count as u64) < archive.entries_hint() {
         return Err(damaged("its directory ends early"));
@@ -68,7 +69,7 @@ pub(super) fn entries(file: &GivenFile, store: &dyn Store, room: usize) -> Resul
     Ok(entries)
 }
 
-fn entry(file: &GivenFile, record: &ZipFileHeaderRecord) -> Option<Entry> {
+fn entry(file: &GivenFile, zip_bytes: u64, record: &ZipFileHeaderRecord) -> Option<Entry> {
     // Some Windows tools write backslashes, and names in a code page.
     let name = decode_text(record.file_path().as_bytes()).replace('\\', "/");
     let parts: Vec<_> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
@@ -76,9 +77,9 @@ fn entry(file: &GivenFile, record: &ZipFileHeaderRecord) -> Option<Entry> {
         handle: file.handle,
         path: format!("{}/{}", file.path, parts.join("/")),
         // Clamped, so that a false figure is still a number that JavaScript can hold.
-        size_bytes: record.uncompressed_size_hint().min(1 << 52),
+        size_bytes: Some(record.uncompressed_size_hint().min(1 << 52)),
         member: Some(ZipMember {
-            header_offset: record.local_header_offset().min(file.size_bytes),
+            header_offset: record.local_header_offset().min(zip_bytes),
             packed_bytes: record.compressed_size_hint(),
             method: record.compression_method().as_u16(),
             crc32: record.crc32(),
@@ -92,14 +93,15 @@ fn damaged(cause: impl std::fmt::Display) -> String {
 
 struct StoredFile<'a> {
     store: &'a dyn Store,
-    file: &'a GivenFile,
+    handle: u32,
+    size_bytes: u64,
 }
 
 impl ReaderAt for StoredFile<'_> {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> std::io::Result<usize> {
-        let length = self.file.size_bytes.saturating_sub(offset).min(buffer.len() as u64);
+        let length = self.size_bytes.saturating_sub(offset).min(buffer.len() as u64);
         if length > 0 {
-            buffer[..length as usize].copy_from_slice(&self.store.read(self.file.handle, offset, length)?);
+            buffer[..length as usize].copy_from_slice(&self.store.read(self.handle, offset, length)?);
         }
         Ok(length as usize)
     }

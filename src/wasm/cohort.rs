@@ -131,6 +131,12 @@ impl MaskCohort {
         Ok(())
     }
 
+    /// Whether some files were unlike the sample. `reconsider` then reads files again.
+    #[wasm_bindgen(js_name = hasSurprises)]
+    pub fn has_surprises(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| run.surprises().next().is_some())
+    }
+
     /// Call it after the last batch. If some files were unlike the sample, it gives a new plan to score instead.
     pub fn reconsider(&mut self) -> Result<Option<Ts<Plan>>, JsError> {
         let next = self.run.as_ref().and_then(|run| self.cohort.reconsider(run, &self.choices, &self.store));

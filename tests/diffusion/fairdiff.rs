@@ -19,7 +19,7 @@ fn given(files: &[Vec<u8>]) -> Vec<GivenFile> {
     let file = |(handle, bytes): (u32, &Vec<u8>)| GivenFile {
         handle,
         path: format!("file{handle}"),
-        size_bytes: bytes.len() as u64,
+        size_bytes: Some(bytes.len() as u64),
     };
     (0..).zip(files).map(file).collect()
 }
@@ -117,7 +117,7 @@ fn foreign_and_oversized_files_are_refused() {
     }
     assert!(open(vec![torch_file(&vec![b'N'; 3 << 20])]).unwrap_err().contains("larger than any model"));
     // The store is empty, so this is refused before any of it is read.
-    let huge = GivenFile { handle: 0, path: "huge.pt".into(), size_bytes: MAX_MODEL_BYTES + 1 };
+    let huge = GivenFile { handle: 0, path: "huge.pt".into(), size_bytes: Some(MAX_MODEL_BYTES + 1) };
     assert!(Model::open(&[huge], &Vec::new()).unwrap_err().cause.contains("larger than any model"));
 }
 

@@ -9,7 +9,7 @@ pub fn give(files: Vec<(&str, Vec<u8>)>) -> (Listing, Vec<Vec<u8>>) {
     let given = files.iter().zip(0..).map(|((path, bytes), handle)| GivenFile {
         handle,
         path: path.to_string(),
-        size_bytes: bytes.len() as u64,
+        size_bytes: Some(bytes.len() as u64),
     });
     let given: Vec<_> = given.collect();
     let store: Vec<_> = files.into_iter().map(|(_, bytes)| bytes).collect();
@@ -79,10 +79,10 @@ fn listing_a_zip_reads_only_its_directory() {
     let noise: Vec<u8> =
         (0..1_000_000u32).flat_map(|index| crc32fast::hash(&index.to_le_bytes()).to_le_bytes()).collect();
     let zip = write::zip([("big.npy", &noise[..]), ("small.png", b"small")]);
-    let given = [GivenFile { handle: 0, path: "a.zip".into(), size_bytes: zip.len() as u64 }];
+    let given = [GivenFile { handle: 0, path: "a.zip".into(), size_bytes: Some(zip.len() as u64) }];
     let store = Counting(vec![zip], Cell::new(0));
     assert_eq!(list(&given, &store).entries[1].read(&store).unwrap(), b"small");
-    assert!(store.1.get() < given[0].size_bytes / 10);
+    assert!(store.1.get() < given[0].size_bytes.unwrap() / 10);
 }
 
 #[test]

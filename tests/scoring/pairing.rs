@@ -142,7 +142,7 @@ proptest! {
     fn any_file_names_give_a_plan_that_loses_no_true_mask(
         paths in prop::collection::btree_set("((gt|pred|OD|cup|é1|c[12]|masks|x_y)/){0,3}(c|é|gt_|_)?[012]{0,2}(_cup|_disc|OD|_pred|_mask|\\.| é)?\\.png", 1..12),
     ) {
-        let files: Vec<GivenFile> = paths.iter().map(|path| GivenFile { handle: 0, path: path.clone(), size_bytes: disc(0).len() as u64 }).collect();
+        let files: Vec<GivenFile> = paths.iter().map(|path| GivenFile { handle: 0, path: path.clone(), size_bytes: Some(disc(0).len() as u64) }).collect();
         let store = vec![disc(0)];
         let listing = list(&files, &store);
         let entry_count = listing.entries.len();

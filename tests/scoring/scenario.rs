@@ -139,7 +139,7 @@ impl Scenario {
         let given = |((path, bytes), handle): (&(String, Vec<u8>), u32)| GivenFile {
             handle,
             path: format!("files/{path}"),
-            size_bytes: bytes.len() as u64,
+            size_bytes: Some(bytes.len() as u64),
         };
         let store: Vec<Vec<u8>> = self.files.iter().map(|(_, bytes)| bytes.clone()).collect();
         (Cohort::from_listing(list(&self.files.iter().zip(0..).map(given).collect::<Vec<_>>(), &store)), store)

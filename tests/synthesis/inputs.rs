@@ -13,7 +13,7 @@ pub fn read(files: &[(&str, &[u8])], extractor: &Extractor) -> Result<SampleSet,
     let given = (0..).zip(files).map(|(handle, (path, bytes))| GivenFile {
         handle,
         path: path.to_string(),
-        size_bytes: bytes.len() as u64,
+        size_bytes: Some(bytes.len() as u64),
     });
     let store: Vec<Vec<u8>> = files.iter().map(|(_, bytes)| bytes.to_vec()).collect();
     read_set(

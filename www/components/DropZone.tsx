@@ -1,13 +1,15 @@
 import { signal, useSignal } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
-import { countFolders, type Dropped, fromDrop, fromPicker } from "./dropped";
-import { entriesFail } from "./folders";
+import { countFolders, type Dropped, fromDrop, listed, openAll } from "./dropped";
+import { entriesFail, type Listed } from "./folders";
 import { messageOf, Notice } from "./Notice";
 
 interface Props {
   /** Names the zone for screen readers. */
   label: string;
-  onFiles: (files: Dropped[]) => void;
+  onFiles?: (files: Dropped[]) => void;
+  /** In place of `onFiles`, for a view that can start from the names alone. */
+  onListing?: (files: Listed[]) => void;
   compact?: boolean;
   filesOnly?: boolean;
   children: ComponentChildren;
@@ -25,29 +27,33 @@ function leaveFolderToInput(event: DragEvent): void {
   if (mayBeFolder && (event.type !== "drop" || countFolders(transfer) === 1)) event.stopPropagation();
 }
 
-export function DropZone({ label, onFiles, compact, filesOnly, children }: Props): JSX.Element {
+export function DropZone({ label, onFiles, onListing, compact, filesOnly, children }: Props): JSX.Element {
   const state = useSignal<"idle" | "hovered" | "listing">("idle");
   const error = useSignal<string>();
 
-  function accept(files: Dropped[]): void {
-    error.value = files.length === 0 ? "That held no files." : undefined;
-    if (files.length > 0) onFiles(files);
+  async function accept(listing: Listed[] | Promise<Listed[]>): Promise<void> {
+    [state.value, error.value] = ["listing", undefined];
+    try {
+      const files = await listing;
+      if (files.length === 0) throw new Error("That held no files.");
+      onListing?.(files);
+      onFiles?.(await openAll(files));
+    } catch (thrown) {
+      error.value = messageOf(thrown);
+    }
+    state.value = "idle";
   }
 
   function onDrop(event: DragEvent): void {
     event.preventDefault();
     if (!event.dataTransfer) return;
-    state.value = "listing";
     mayLackFiles.value = entriesFail && countFolders(event.dataTransfer) > 0;
-    fromDrop(event.dataTransfer)
-      .then(accept, (thrown) => (error.value = messageOf(thrown)))
-      .finally(() => (state.value = "idle"));
+    void accept(fromDrop(event.dataTransfer));
   }
 
   function onPick({ currentTarget }: { currentTarget: HTMLInputElement }): void {
-    state.value = "idle";
     mayLackFiles.value = false;
-    accept(fromPicker(currentTarget.files));
+    void accept(Array.from(currentTarget.files ?? [], listed));
     // Lets the same choice be made again.
     currentTarget.value = "";
   }

@@ -1,19 +1,27 @@
 // Turns a drop or a file picker's choice into a flat list of files.
 import type { GivenFile } from "segfair";
-import { type DroppedFolder, listFolder } from "./folders";
+import { type DroppedFolder, type Listed, listFolder } from "./folders";
 
 interface HandleSource {
   getAsFileSystemHandle?: () => Promise<FileSystemHandle | null>;
 }
 
+/** A listed file, once the browser has handed it over. */
 export interface Dropped {
-  /** From the dropped folder down, with `/` between folders. */
   path: string;
   file: File;
 }
 
-export function fromPicker(files: FileList | null): Dropped[] {
-  return Array.from(files ?? [], (file) => ({ path: file.webkitRelativePath || file.name, file }));
+export function listed(file: File): Listed {
+  return { path: file.webkitRelativePath || file.name, open: () => Promise.resolve(file) };
+}
+
+export function openAll(files: Listed[]): Promise<Dropped[]> {
+  const withFile = async ({ path, open }: Listed): Promise<Dropped> => {
+    const fail = (cause: Error): Promise<File> => Promise.reject(new Error(`${path}: ${cause.message}`, { cause }));
+    return { path, file: await open().catch(fail) };
+  };
+  return Promise.all(files.map(withFile));
 }
 
 function droppedFolders(transfer: DataTransfer): DroppedFolder[] {
@@ -25,11 +33,11 @@ function droppedFolders(transfer: DataTransfer): DroppedFolder[] {
   });
 }
 
-export async function fromDrop(transfer: DataTransfer): Promise<Dropped[]> {
+export async function fromDrop(transfer: DataTransfer): Promise<Listed[]> {
   // The items are gone after the first await.
   const loose = Array.from(transfer.items, (item) => (item.webkitGetAsEntry()?.isDirectory ? null : item.getAsFile()));
   const inFolders = await Promise.all(droppedFolders(transfer).map(listFolder));
-  const found = loose.flatMap((file) => (file ? [{ path: file.name, file }] : [])).concat(...inFolders);
+  const found = loose.flatMap((file) => (file ? [listed(file)] : [])).concat(...inFolders);
   return found.sort((a, b) => (a.path < b.path ? -1 : Number(a.path > b.path)));
 }
 

@@ -20,7 +20,7 @@ import {
   type SideChoice,
   splitQualityPlan,
 } from "segfair";
-import { byteSource, preloadedByteSource } from "../worker/byte-source";
+import { byteSource } from "../worker/byte-source";
 
 export { defaultQualityOptions, qualityCsv, qualityExample, qualityJson, qualityMetrics } from "segfair";
 
@@ -68,7 +68,7 @@ async function makeExtractor(features: Features): Promise<FeatureExtractor> {
 
 /** A worker keeps the features of its first call: workers are ended when the choice changes. */
 async function read(plan: SetPlan, files: Files, features: Features): Promise<QualitySet> {
-  const source = await preloadedByteSource(files);
+  const source = byteSource(files);
   return (await (extractor ??= makeExtractor(features))).read(plan, source, onStage);
 }
 

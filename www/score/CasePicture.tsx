@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { CaseOverview, SliceOutlines } from "segfair";
 import { messageOf, Notice } from "../components/Notice";
-import { cohortWorker } from "./cohort-worker";
+import { caseOverview, cohortWorker } from "./cohort-worker";
 
 const zoomStep = 1.3;
 /** Bright, and none of them red, since they lie over black or a photograph of the retina. */
@@ -58,7 +58,7 @@ export function CasePicture({ id, structure, method, methods }: Props): JSX.Elem
     let photoUrl: string | undefined;
     let isWanted = true;
     async function load(): Promise<void> {
-      const overview = await cohortWorker.call("caseOverview", id, structure, Math.max(0, methods.indexOf(method)));
+      const overview = await caseOverview(id, structure, Math.max(0, methods.indexOf(method)));
       const photo = isWanted && (await cohortWorker.call("casePhoto", id));
       if (!isWanted) return;
       photoUrl = photo ? URL.createObjectURL(new Blob([photo as BlobPart], { type: "image/png" })) : undefined;

@@ -25,7 +25,7 @@ function Welcome(): JSX.Element {
         Score segmentation masks by demographic group: Dice, IoU and surface distances, equity-scaled as in the FairDiff
         paper, with an interval on every gap.
       </p>
-      <DropZone label="Masks and case table" onFiles={addFiles}>
+      <DropZone label="Masks and case table" onListing={addFiles}>
         <h2 class="drop-title">Drop the true masks, the predictions and a case table</h2>
         <p class="muted">
           All at once or one by one, as folders or zips. PNG, NIfTI, NumPy, NRRD, MHA, TIFF and more; CSV or Excel.
@@ -76,7 +76,7 @@ export function ScoreView(): JSX.Element {
     <>
       <div class="score-heading">
         <h1>{isCurrent ? "Scores by group" : "Your files"}</h1>
-        <DropZone label="More files" onFiles={addFiles} compact>
+        <DropZone label="More files" onListing={addFiles} compact>
           <span class="muted">Drop more files</span>
         </DropZone>
         <button onClick={askAndStartOver}>Start over</button>

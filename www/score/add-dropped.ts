@@ -1,13 +1,13 @@
-import type { Dropped } from "../components/dropped";
+import type { Listed } from "../components/folders";
 
-const topOf = ({ path }: Dropped): string => path.split("/", 1)[0] ?? "";
+const topOf = ({ path }: Listed): string => path.split("/", 1)[0] ?? "";
 
 /**
  * Both drops together. A table or a settings file that comes again replaces the earlier one. Other things of the same
  * name, such as a second folder called `masks`, go into a numbered folder, since they may be the other side.
  */
-export function addDropped(earlier: Dropped[], added: Dropped[]): Dropped[] {
-  const isDocument = ({ path }: Dropped): boolean => /^[^/]+\.(csv|tsv|xlsx?|ods|json)$/i.test(path);
+export function addDropped(earlier: Listed[], added: Listed[]): Listed[] {
+  const isDocument = ({ path }: Listed): boolean => /^[^/]+\.(csv|tsv|xlsx?|ods|json)$/i.test(path);
   const replaced = new Set(added.filter(isDocument).map(topOf));
   const kept = earlier.filter((file) => !replaced.has(file.path));
   const taken = new Set(kept.map(topOf));

@@ -1,7 +1,8 @@
 // Spreads the planned jobs over the workers.
 import type { JobBatch, Plan } from "segfair";
-import { type Dropped, filesByHandle } from "../components/dropped";
+import type { Listed } from "../components/folders";
 import { type CoreWorker, WorkerCrashed } from "../worker/bridge";
+import { openByHandle, readAhead } from "../worker/contents";
 import { workerCount, WorkerPool } from "../worker/pool";
 import { callCohort } from "./cohort-worker";
 
@@ -13,7 +14,7 @@ const minBatchesPerWorker = 6;
 export const scoringPool = new WorkerPool();
 
 export async function runJobs(
-  dropped: Dropped[],
+  listed: Listed[],
   plan: Plan,
   onProgress: (done: number, total: number) => void,
 ): Promise<void> {
@@ -29,8 +30,11 @@ export async function runJobs(
 
   /** Gives the cause if the worker crashed. It starts afresh on its next call. */
   async function score(worker: CoreWorker, batch: JobBatch): Promise<string | undefined> {
+    const contents = await readAhead(await openByHandle(listed, batch.handles));
+    // The run may have been cancelled meanwhile, which makes this throw.
+    onProgress(done, total);
     try {
-      const outcomes = await worker.call("scoreBatch", batch.payload, filesByHandle(dropped, batch.handles));
+      const outcomes = await worker.call("scoreBatch", batch.payload, contents);
       await callCohort("record", batch.first_job, outcomes);
       onProgress((done += batch.job_count), total);
     } catch (thrown) {
@@ -48,7 +52,7 @@ export async function runJobs(
       if (await score(worker, batch))
         suspects.push(...Array.from({ length: batch.job_count }, (_, job) => first + job));
     },
-    { bytesPerWorker, itemsInFlight: 2 },
+    { bytesPerWorker, itemsInFlight: 3 },
   );
 
   // One job at a time in one worker, so that only the case at fault is blamed.

@@ -2,14 +2,15 @@
 import { batch, signal } from "@preact/signals";
 import type { AnalysisOptions, Choices, MissingRule, Plan, PoolOptions, Settings, SideChoice, Study } from "segfair";
 import { download } from "../components/download";
-import type { Dropped } from "../components/dropped";
+import { listed } from "../components/dropped";
+import type { Listed } from "../components/folders";
 import { messageOf } from "../components/Notice";
 import type { ProgressState } from "../components/Progress";
 import { analysisOptions, showStudy, study } from "../results/state";
 import { Cancelled } from "../worker/bridge";
 import { workerCount } from "../worker/pool";
 import { addDropped } from "./add-dropped";
-import { callCohort, cohortWorker, makePlan, openFiles } from "./cohort-worker";
+import { callCohort, closeFiles, cohortWorker, makePlan, openFiles, poolScores, reconsider } from "./cohort-worker";
 import { runJobs, scoringPool } from "./run-jobs";
 
 const example = { caseCount: 240, seed: 1, name: "synthetic example.zip" };
@@ -17,7 +18,7 @@ const firstChoices: Choices = { expect_optic: true };
 // Until the user decides, a case that a method lacks must not improve its mean.
 const firstPoolOptions: PoolOptions = { missing_as_zero: true };
 
-export const dropped = signal<Dropped[]>([]);
+export const dropped = signal<Listed[]>([]);
 export const choices = signal<Choices>(firstChoices);
 /** Undefined when the files are tables of scores. */
 export const plan = signal<Plan>();
@@ -35,8 +36,10 @@ let latestStep = 0;
 
 /** Starts the workers while the user reaches for the files. */
 export function warmUp(): void {
-  for (const worker of [cohortWorker, ...scoringPool.take(Math.min(workerCount(), 4))]) {
-    worker.call("version").catch((thrown) => thrown instanceof Cancelled || (error.value = messageOf(thrown)));
+  for (const [index, worker] of [...scoringPool.take(Math.min(workerCount(), 4)), cohortWorker].entries()) {
+    worker
+      .call(index === 0 ? "rehearseScoring" : "version")
+      .catch((thrown) => thrown instanceof Cancelled || (error.value = messageOf(thrown)));
   }
 }
 
@@ -76,13 +79,13 @@ function show(next: Study): void {
 async function replan(check: () => void): Promise<Plan> {
   if (!isOpen) await openFiles(dropped.peek());
   isOpen = true;
-  const next = await makePlan(dropped.peek(), choices.peek());
+  const next = await makePlan(choices.peek());
   check();
   return (plan.value = next);
 }
 
 async function scorePlan(first: Plan, check: () => void): Promise<void> {
-  for (let current: Plan | undefined = first; current; current = await callCohort("reconsider")) {
+  for (let current: Plan | undefined = first; current; current = await reconsider()) {
     const startedMs = performance.now();
     check();
     plan.value = current;
@@ -100,7 +103,7 @@ async function scorePlan(first: Plan, check: () => void): Promise<void> {
   scoringPool.stop();
 }
 
-async function takeIn(added: Dropped[], check: () => void): Promise<void> {
+async function takeIn(added: Listed[], check: () => void): Promise<void> {
   batch(() => {
     dropped.value = addDropped(dropped.peek(), added);
     isOutdated.value = true;
@@ -113,14 +116,14 @@ async function takeIn(added: Dropped[], check: () => void): Promise<void> {
     settingsToApply = found.analysis;
   }
   settings = found;
-  const pooled = await callCohort("pooledScores", poolOptions.peek());
+  const pooled = await poolScores(poolOptions.peek());
   check();
   if (pooled) return show(pooled);
   const next = await replan(check);
   if (next.obstacles.length + next.questions.length === 0 && !next.has_inferred_labels) await scorePlan(next, check);
 }
 
-export function addFiles(added: Dropped[]): void {
+export function addFiles(added: Listed[]): void {
   if (dropped.peek()[0]?.path === example.name) startOver();
   void step("Reading the files", (check) => takeIn(added, check));
 }
@@ -129,7 +132,7 @@ export function loadExample(): void {
   void step("Drawing a synthetic cohort", async (check) => {
     const zip = await cohortWorker.call("exampleCohort", example.caseCount, example.seed);
     check();
-    await takeIn([{ path: example.name, file: new File([zip as BlobPart], example.name) }], check);
+    await takeIn([listed(new File([zip as BlobPart], example.name))], check);
   });
 }
 
@@ -185,7 +188,7 @@ export function cancel(): void {
   latestStep++;
   progress.value = undefined;
   scoringPool.stop();
-  cohortWorker.stop();
+  closeFiles();
   isOpen = false;
 }
 

@@ -1,13 +1,21 @@
 // Runs in workers. One holds the cohort, and the pool's score its batches.
 import * as core from "segfair";
-import { type Dropped, filesByHandle, givenFiles } from "../components/dropped";
-import { byteSource, preloadedByteSource } from "../worker/byte-source";
+import { byteSource } from "../worker/byte-source";
+import type { Contents } from "../worker/contents";
 
 export interface FileRange {
   handle: number;
   offset: number;
 }
 
+/** The answer, or the files to hand over before trying again. */
+export type Attempt<Value> = { value: Value } | { lacking: number[] };
+
+/** Enough for the browser to compile and optimise the code that scoring runs through. */
+const rehearsedCases = 12;
+
+const held = new Map<number, File | Error>();
+const lacking = new Set<number>();
 let cohort: core.MaskCohort | undefined;
 let viewed: { id: string; viewer: core.CaseViewer } | undefined;
 let lastRead: FileRange | undefined;
@@ -17,30 +25,61 @@ function opened(): core.MaskCohort {
   return cohort;
 }
 
+function closeViewer(): void {
+  viewed?.viewer.free();
+  viewed = undefined;
+}
+
+/** Whatever `work` made of a file that this worker lacks is thrown away. */
+function attempt<Value>(work: () => Value): Attempt<Value> {
+  lacking.clear();
+  try {
+    const value = work();
+    if (lacking.size === 0) return { value };
+  } catch (thrown) {
+    if (lacking.size === 0 || thrown instanceof WebAssembly.RuntimeError) throw thrown;
+  }
+  closeViewer();
+  return { lacking: [...lacking] };
+}
+
+export function holdFiles(files: ReadonlyMap<number, File | Error>): void {
+  for (const [handle, file] of files) held.set(handle, file);
+}
+
+export function forgetFiles(): void {
+  held.clear();
+}
+
 /** The core is told that the `fatal` ranges cannot be read, which keeps them out of its sample. */
-export function openCohort(dropped: Dropped[], fatal: FileRange[]): core.Settings | undefined {
-  const source = byteSource(filesByHandle(dropped, dropped.keys()));
+export function openCohort(paths: string[], fatal: FileRange[]): Attempt<core.Settings | undefined> {
+  const source = byteSource(held, (handle) => lacking.add(handle));
+  const read: core.ByteSource["read"] = (handle, offset, length) => {
+    if (fatal.some((range) => range.handle === handle && range.offset === offset)) {
+      throw new Error("it needs more memory than the browser gives");
+    }
+    lastRead = { handle, offset };
+    return source.read(handle, offset, length);
+  };
+  closeViewer();
   cohort?.free();
-  cohort = viewed = undefined;
-  cohort = new core.MaskCohort(givenFiles(dropped), {
-    read(handle, offset, length) {
-      if (fatal.some((range) => range.handle === handle && range.offset === offset)) {
-        throw new Error("it needs more memory than the browser gives");
-      }
-      lastRead = { handle, offset };
-      return source.read(handle, offset, length);
-    },
-  });
-  return cohort.settings();
+  cohort = undefined;
+  const files = paths.map((path, handle) => ({ handle, path }));
+  return attempt(() => (cohort = new core.MaskCohort(files, { ...source, read })).settings());
+}
+
+export function poolCohort(options: core.PoolOptions): Attempt<core.Study | undefined> {
+  return attempt(() => opened().pooledScores(options));
 }
 
 /** If a sampled file brings the core down, this says which. */
-export function planCohort(choices: core.Choices): core.Plan | { fatal: FileRange } {
-  lastRead = viewed = undefined;
+export function planCohort(choices: core.Choices): Attempt<core.Plan | { fatal: FileRange }> {
+  lastRead = undefined;
+  closeViewer();
   try {
-    return opened().plan(choices);
+    return attempt(() => opened().plan(choices));
   } catch (thrown) {
-    if (thrown instanceof WebAssembly.RuntimeError && lastRead) return { fatal: lastRead };
+    if (thrown instanceof WebAssembly.RuntimeError && lastRead) return { value: { fatal: lastRead } };
     throw thrown;
   }
 }
@@ -56,21 +95,32 @@ export function callCohort(method: Method, args: unknown[]): unknown {
   return (opened() as unknown as Record<Method, (...args: unknown[]) => unknown>)[method](...args);
 }
 
-export async function scoreBatch(payload: string, files: Map<number, File>): Promise<string> {
-  return core.scoreBatch(payload, await preloadedByteSource(files));
+export function scoreBatch(payload: string, contents: Contents): string {
+  return core.scoreBatch(payload, byteSource(contents));
+}
+
+/** Takes a small synthetic cohort from files to tables. Workers share compiled code, so all of them gain. */
+export function rehearseScoring(): void {
+  const zip = core.exampleCohort(rehearsedCases, 0);
+  const rehearsal = new core.MaskCohort([{ handle: 0, path: "masks.zip" }], byteSource(new Map([[0, zip]])));
+  rehearsal.plan({ expect_optic: true });
+  rehearsal.record(0, scoreBatch(rehearsal.batch(0, rehearsedCases).payload, new Map([[0, zip]])));
+  const analyser = new core.StudyAnalyser(rehearsal.study({}));
+  analyser.estimates({});
+  analyser.free();
+  rehearsal.free();
 }
 
 function viewerOf(id: string): core.CaseViewer {
   if (viewed?.id !== id) {
-    viewed?.viewer.free();
-    viewed = undefined;
+    closeViewer();
     viewed = { id, viewer: opened().view(id) };
   }
   return viewed.viewer;
 }
 
-export function caseOverview(id: string, structure: string, method: number): core.CaseOverview {
-  return viewerOf(id).overview(structure, method);
+export function caseOverview(id: string, structure: string, method: number): Attempt<core.CaseOverview> {
+  return attempt(() => viewerOf(id).overview(structure, method));
 }
 
 export function caseOutlines(id: string, structure: string, slice: number): core.SliceOutlines {

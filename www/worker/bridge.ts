@@ -12,6 +12,14 @@ export class Cancelled extends Error {}
 /** The call's worker trapped or ran out of memory. */
 export class WorkerCrashed extends Error {}
 
+const buffersToMove = new WeakMap<object, ArrayBuffer>();
+
+/** Marks an argument of a call, so that its buffer is moved to the worker and not copied. */
+export function moved<Argument extends object>(argument: Argument, buffer: ArrayBuffer): Argument {
+  buffersToMove.set(argument, buffer);
+  return argument;
+}
+
 /** A worker with its own instance of the core. It starts on the first call, and again, empty, after a stop. */
 export class CoreWorker {
   #worker: Promise<Worker> | undefined;
@@ -23,10 +31,11 @@ export class CoreWorker {
     ...args: Parameters<Tasks[Name]>
   ): Promise<Awaited<ReturnType<Tasks[Name]>>> {
     const id = this.#nextId++;
+    const buffers = args.flatMap((argument) => buffersToMove.get(argument as object) ?? []);
     return new Promise((resolve, reject) => {
       this.#pending.set(id, { resolve: resolve as (value: unknown) => void, reject });
       (this.#worker ??= this.#start())
-        .then((worker) => worker.postMessage({ id, task, args } satisfies Request))
+        .then((worker) => worker.postMessage({ id, task, args } satisfies Request, buffers))
         .catch(reject);
     });
   }

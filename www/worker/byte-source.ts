@@ -1,38 +1,50 @@
 // Runs in a worker: lets the core read dropped files.
 import type { ByteSource } from "segfair";
+import type { Contents } from "./contents";
 
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
 
-// Larger files are read on demand, so that a zip is never loaded whole.
-const maxPreloadBytes = 2 * 2 ** 20;
-const maxPreloadTotalBytes = 64 * 2 ** 20;
+/** A read this long costs about as much as the shortest, and in a zip it brings the next members too. */
+const windowBytes = 128 * 2 ** 10;
+const keptWindows = 8;
 
-/** Reads ranges of `files`, by handle, when the core asks. */
-export function byteSource(files: ReadonlyMap<number, Blob>): ByteSource {
-  const reader = new FileReaderSync();
-  return {
-    read(handle, offset, length) {
-      const file = files.get(handle);
-      if (!file) throw new Error("the file was not handed to this worker");
-      return new Uint8Array(reader.readAsArrayBuffer(file.slice(offset, offset + length)));
-    },
-  };
+interface Window {
+  file: Blob;
+  offset: number;
+  bytes: Uint8Array;
 }
 
-/** The same, with the small files read together beforehand: one read at a time mostly waits for the browser. */
-export async function preloadedByteSource(files: ReadonlyMap<number, Blob>): Promise<ByteSource> {
-  const onDemand = byteSource(files);
-  const loaded = new Map<number, Uint8Array>();
-  let totalBytes = 0;
-  const small = [...files].filter(
-    ([, { size }]) => size <= maxPreloadBytes && (totalBytes += size) <= maxPreloadTotalBytes,
-  );
-  // A file that fails here fails again on demand, where the core names it.
-  await Promise.allSettled(
-    small.map(async ([handle, file]) => loaded.set(handle, new Uint8Array(await file.arrayBuffer()))),
-  );
+/** `onLacking` is told of a file that is asked for and is not among the contents. */
+export function byteSource(contents: Contents, onLacking?: (handle: number) => void): ByteSource {
+  const reader = new FileReaderSync();
+  let windows: Window[] = [];
+
+  function contentOf(handle: number): Blob | Uint8Array {
+    const content = contents.get(handle);
+    if (!content) onLacking?.(handle);
+    if (!content || content instanceof Error) throw content ?? new Error("the file was not handed to this worker");
+    return content;
+  }
+
+  function readFile(file: Blob, offset: number, length: number): Uint8Array {
+    const read = (count: number): Uint8Array =>
+      new Uint8Array(reader.readAsArrayBuffer(file.slice(offset, offset + count)));
+    if (length >= windowBytes) return read(length);
+    const covers = (window: Window): boolean =>
+      window.file === file && window.offset <= offset && offset + length <= window.offset + window.bytes.length;
+    const window = windows.find(covers) ?? { file, offset, bytes: read(windowBytes) };
+    windows = [window, ...windows.filter((other) => other !== window)].slice(0, keptWindows);
+    return window.bytes.subarray(offset - window.offset, offset - window.offset + length);
+  }
+
   return {
-    read: (handle, offset, length) =>
-      loaded.get(handle)?.subarray(offset, offset + length) ?? onDemand.read(handle, offset, length),
+    read(handle, offset, length) {
+      const content = contentOf(handle);
+      return content instanceof Blob ? readFile(content, offset, length) : content.subarray(offset, offset + length);
+    },
+    size(handle) {
+      const content = contentOf(handle);
+      return content instanceof Blob ? content.size : content.length;
+    },
   };
 }

@@ -28,7 +28,7 @@ impl Disk {
                 files.push(GivenFile {
                     handle: self.paths.len() as u32,
                     path: found.path().to_string_lossy().replace(MAIN_SEPARATOR, "/"),
-                    size_bytes: found.metadata().map_err(describe)?.len(),
+                    size_bytes: None,
                 });
                 self.paths.push(found.into_path());
             }
@@ -57,5 +57,9 @@ impl Store for Disk {
         let mut bytes = vec![0; length as usize];
         file.read_exact(&mut bytes)?;
         Ok(bytes)
+    }
+
+    fn size_bytes(&self, handle: u32) -> std::io::Result<u64> {
+        Ok(self.paths[handle as usize].metadata()?.len())
     }
 }

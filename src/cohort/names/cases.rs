@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::words::{CUP, has_digit, is_role_word, is_separator, optic_structure};
-use crate::files::{Entry, FileProblem, Store, file_name};
+use crate::files::{Entry, FileProblem, Store, common_folder, file_name, folder_of};
 use crate::formats::{FileKind, has_detached_data, kind, stem};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
@@ -100,21 +100,6 @@ fn fault(files: &[MaskEntry], parts: &[String]) -> Option<FileProblem> {
     let lacking = parts.iter().find(|&part| !path_of_part.contains_key(&Some(part)))?;
     let cause = format!("the other cases have a file for the {lacking}, and this one has none. Add it");
     Some(FileProblem { path: files[0].entry.path.clone(), cause })
-}
-
-pub(super) fn folder_of(path: &str) -> &str {
-    &path[..path.len() - file_name(path).len()]
-}
-
-/// The folders that all paths start with, up to the last `/`.
-pub(super) fn common_folder<'a>(paths: impl Iterator<Item = &'a str>) -> &'a str {
-    let shared = paths.map(folder_of).reduce(|mut shared, folder| {
-        while !folder.starts_with(shared) {
-            shared = folder_of(&shared[..shared.len() - 1]);
-        }
-        shared
-    });
-    shared.unwrap_or_default()
 }
 
 /// The last piece of `name` that names an optic structure, and the name without that.

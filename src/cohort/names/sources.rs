@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::cases::{common_folder, folder_of, repeats_in_case_folders};
+use super::cases::repeats_in_case_folders;
 use super::words::{Hint, has_digit, hint, is_separator, is_side_word, optic_structure, words};
-use crate::files::{Entry, has_extension};
+use crate::files::{Entry, common_folder, folder_of, has_extension};
 use crate::formats::{FileKind, kind, stem};
 
 /// More folders than this side by side are cases or sites, not sets.

@@ -41,7 +41,8 @@ impl<'a> Archive<'a> {
 
     fn entry(&self, name: &str, limit_bytes: u64) -> Result<Vec<u8>, ModelFileError> {
         let entry = self.entries.get(name).ok_or(ModelFileError::Damaged)?;
-        let left = self.allowance_bytes.get().checked_sub(entry.size_bytes).filter(|_| entry.size_bytes <= limit_bytes);
+        let size_bytes = entry.size_bytes(self.store).map_err(|_| ModelFileError::Damaged)?;
+        let left = self.allowance_bytes.get().checked_sub(size_bytes).filter(|_| size_bytes <= limit_bytes);
         self.allowance_bytes.set(left.ok_or(ModelFileError::TooLarge)?);
         entry.read(self.store).map_err(|_| ModelFileError::Damaged)
     }
