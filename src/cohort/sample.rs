@@ -77,15 +77,12 @@ impl Sample {
 
     /// Gives the number of voxels that the case counts for.
     fn add(&mut self, job: &mut Job, decoded: &mut Decoded, store: &dyn Store) -> u64 {
-        let Some(truth) = self.sides[0].add(&job.truth, decoded, store) else { return 0 };
-        job.case_count = truth.masks.len();
-        let mut voxels = truth.masks.iter().map(|mask| voxel_count(mask.size)).sum();
+        let truth = self.sides[0].add(&job.truth, decoded, store);
+        job.case_count = truth.as_ref().map_or(job.case_count, |truth| truth.masks.len());
+        let mut voxels = truth.iter().flat_map(|truth| &truth.masks).map(|mask| voxel_count(mask.size)).sum();
         for (side, files) in self.sides[1..].iter_mut().zip(&job.preds) {
-            let Some((files, pred)) =
-                files.as_ref().ok().and_then(|files| Some((files, side.add(files, decoded, store)?)))
-            else {
-                continue;
-            };
+            let Ok(files) = files else { continue };
+            let Some((truth, pred)) = truth.as_ref().zip(side.add(files, decoded, store)) else { continue };
             match Fit::new(&(&truth.masks[0]).into(), &(&pred.masks[0]).into(), self.grid_rules) {
                 Ok(_) => side.fitting_count += 1,
                 Err(mismatch) => {

@@ -21,6 +21,15 @@ impl Study {
         self.scores = (0..).zip(statuses).map(score).collect();
     }
 
+    /// For [`Self::set_measure`]: each field that any score has, with its values.
+    pub fn measures(&self) -> impl Iterator<Item = (&'static str, Vec<f64>)> {
+        MEASURES.iter().filter_map(|column| {
+            let values = self.scores.iter().map(|score| column.get(score.measures));
+            let is_used = values.clone().any(|value| value.is_some());
+            is_used.then(|| (column.name, values.map(|value| value.unwrap_or(f64::NAN)).collect()))
+        })
+    }
+
     /// Sets one field of [`Measures`] in every score. NaN stands for no value.
     pub fn set_measure(&mut self, field: &str, values: &[f64]) -> Result<(), UnpackError> {
         let column = MEASURES.iter().find(|column| column.name == field.trim_end_matches("_unstated"));

@@ -4,10 +4,11 @@
 mod bitmap;
 mod envelope;
 mod nearest;
+mod square_pixels;
 mod surfel_size;
 
 use self::bitmap::{Bitmap, Frame, Point};
-use self::nearest::squared_distances;
+use self::square_pixels::ColumnMap;
 use crate::mask::Size;
 use crate::overlap::Voxels;
 
@@ -41,7 +42,7 @@ impl SurfaceDistances {
         let total_count = boundaries[0].len() + boundaries[1].len();
         let [truth_to_pred, pred_to_truth] = [(0, 1), (1, 0)].map(|(from, to)| {
             Directed::new(
-                squared_distances(&boundaries[from], &boundaries[to], spacing, 0.0),
+                squared_distances(&boundaries[from], &boundaries[to], &frame, spacing, 0.0),
                 total_count,
                 nsd_tolerance,
             )
@@ -55,7 +56,7 @@ impl SurfaceDistances {
         let by_surfel = |corners: &[Point], codes: &[u8], targets: &[Point], by_voxel: &Directed| {
             // Only the far tail matters, and the voxels' distances tell about where it starts.
             [0.75 * by_voxel.percentile(), 0.0].into_iter().find_map(|exact_from| {
-                let squared = squared_distances(corners, targets, spacing, exact_from);
+                let squared = squared_distances(corners, targets, &frame, spacing, exact_from);
                 weighted_percentile(&squared, codes, &sizes, exact_from)
             })
         };
@@ -76,6 +77,34 @@ impl SurfaceDistances {
             nsd: (truth_to_pred.within_tolerance + pred_to_truth.within_tolerance) as f64 / total_count as f64,
         })
     }
+}
+
+/// Each query's, to its nearest target. One that is below `exact_from` squared may be any value below that.
+fn squared_distances(
+    queries: &[Point],
+    targets: &[Point],
+    frame: &Frame,
+    spacing: [f64; 3],
+    exact_from: f64,
+) -> Vec<f64> {
+    let has_square_pixels = !frame.is_volume() && spacing[0] == spacing[2];
+    let Some(map) = has_square_pixels.then(|| ColumnMap::new(queries, targets)).flatten() else {
+        return nearest::squared_distances(queries, targets, spacing, exact_from);
+    };
+    let mut far = Vec::new();
+    let mut found = vec![0.0; queries.len()];
+    for (index, (squared, &query)) in found.iter_mut().zip(queries).enumerate() {
+        match map.squared_steps(query) {
+            Some(steps) => *squared = f64::from(steps) * (spacing[0] * spacing[0]),
+            None => far.push(index),
+        }
+    }
+    if !far.is_empty() {
+        let far_queries: Vec<Point> = far.iter().map(|&index| queries[index]).collect();
+        let far_found = nearest::squared_distances(&far_queries, targets, spacing, exact_from);
+        far.into_iter().zip(far_found).for_each(|(index, squared)| found[index] = squared);
+    }
+    found
 }
 
 /// A summary of the distances from one boundary to the other.

@@ -8,6 +8,7 @@ use crate::fairness::cases::{Agreement, CaseQuery, ScoreChart};
 use crate::fairness::results::{Analysis, Breakdown, Overview};
 use crate::fairness::{Analyser, AnalysisOptions, ColumnChoice, Metric, check_shape};
 use crate::formats::table::read_table;
+use crate::published::CohortMeans;
 use crate::report::case_list::{self, CaseList, CaseSelection};
 use crate::report::document::{ReportColumn, ReportSection};
 use crate::report::{self, ExportFormat, prose, sections};
@@ -200,6 +201,12 @@ impl StudyAnalyser {
         let (analyser, format) = (self.analyser(options)?, format.to_rust()?);
         let analyser = if shareable || format.is_always_shareable() { analyser.into_shareable()? } else { analyser };
         Ok(report::export(&analyser.analyse()?, format))
+    }
+
+    /// The means under every convention, for `checkPrintedTables` to compare tables with.
+    #[wasm_bindgen(js_name = cohortMeans)]
+    pub fn cohort_means(&self, options: &Ts<AnalysisOptions>) -> Result<Ts<CohortMeans>, JsError> {
+        Ok(CohortMeans::new(&self.study, &options.to_rust()?)?.into_ts()?)
     }
 
     #[wasm_bindgen(js_name = perCaseCsv)]

@@ -5,6 +5,7 @@ use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::ByteSource;
+use super::packed::PackedStudy;
 use crate::cohort::{CaseOverview, CaseView, Choices, Cohort, Job, Outcome, Plan, Recipe, Run, SliceOutlines};
 use crate::example::example_files;
 use crate::files::{GivenFile, list};
@@ -36,6 +37,10 @@ pub struct MaskCohort {
 impl MaskCohort {
     fn run(&mut self) -> Result<&mut Run, JsError> {
         self.run.as_mut().ok_or_else(|| JsError::new("there is nothing to score. Call plan, and clear its obstacles"))
+    }
+
+    fn pooled(&self, options: &Ts<PoolOptions>) -> Result<Option<Study>, JsError> {
+        self.cohort.pooled_scores(&options.to_rust()?, &self.store).map_err(|message| JsError::new(&message))
     }
 
     fn batch_of(&mut self, first_job: usize, pick: impl Fn(&[Job]) -> Vec<Job>) -> Result<Ts<JobBatch>, JsError> {
@@ -73,9 +78,13 @@ impl MaskCohort {
     /// The study in tables of per-case scores, if the files are those and no masks.
     #[wasm_bindgen(js_name = pooledScores)]
     pub fn pooled_scores(&self, options: &Ts<PoolOptions>) -> Result<Option<Ts<Study>>, JsError> {
-        let study =
-            self.cohort.pooled_scores(&options.to_rust()?, &self.store).map_err(|message| JsError::new(&message))?;
-        Ok(study.as_ref().map(Ts::from_rust).transpose()?)
+        Ok(self.pooled(options)?.as_ref().map(Ts::from_rust).transpose()?)
+    }
+
+    /// The same, to be sent to another worker.
+    #[wasm_bindgen(js_name = packedPooledScores)]
+    pub fn packed_pooled_scores(&self, options: &Ts<PoolOptions>) -> Result<Option<Ts<PackedStudy>>, JsError> {
+        Ok(self.pooled(options)?.map(|study| PackedStudy::from(study).into_ts()).transpose()?)
     }
 
     /// What is understood of the files under these choices. It discards any earlier run.
@@ -149,6 +158,13 @@ impl MaskCohort {
     pub fn study(&mut self, choices: &Ts<Choices>) -> Result<Ts<Study>, JsError> {
         let missing = choices.to_rust()?.missing;
         Ok(self.run()?.study(missing).into_ts()?)
+    }
+
+    /// The same, to be sent to another worker.
+    #[wasm_bindgen(js_name = packedStudy)]
+    pub fn packed_study(&mut self, choices: &Ts<Choices>) -> Result<Ts<PackedStudy>, JsError> {
+        let missing = choices.to_rust()?.missing;
+        Ok(PackedStudy::from(self.run()?.study(missing)).into_ts()?)
     }
 
     /// Reads one case again, to draw it.

@@ -3,6 +3,7 @@
 mod analysis;
 mod cohort;
 mod diffusion;
+mod packed;
 mod published;
 mod quality;
 mod store;

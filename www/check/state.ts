@@ -1,9 +1,9 @@
 // The tables under review, the user's corrections to them, and the latest report.
-import { batch, effect, signal } from "@preact/signals";
+import { batch, computed, effect, signal } from "@preact/signals";
 import type { CheckReport, CohortMeans, GroupSizes, PrintedTable, Remark } from "segfair";
 import { setUnsaved } from "../app/unsaved";
 import { messageOf } from "../components/Notice";
-import { analysisOptions, study } from "../results/state";
+import { ask, shown, study } from "../results/state";
 import { CoreWorker } from "../worker/bridge";
 
 export const pastedText = signal("");
@@ -44,9 +44,8 @@ function completeSizes(): GroupSizes[] {
 }
 
 async function renamedCohort(): Promise<CohortMeans | undefined> {
-  const scored = study.peek();
-  if (!scored || !comparesCohort.peek()) return undefined;
-  const means = await (cohort ??= worker.call("cohortMeans", scored, analysisOptions.peek()));
+  if (!study.peek() || !comparesCohort.peek()) return undefined;
+  const means = await (cohort ??= ask("cohortMeans"));
   return { ...means, methods: means.methods.map((name, index) => methodRows.peek()[index] ?? name) };
 }
 
@@ -143,8 +142,9 @@ effect(() => {
   void study.value;
   methodRows.value = {};
 });
+const estimates = computed(() => shown.value?.estimates);
 effect(() => {
-  void [study.value, analysisOptions.value];
+  void [study.value, estimates.value];
   cohort = undefined;
   if (comparesCohort.peek()) checkAgain();
 });

@@ -8,7 +8,7 @@ import { Controls } from "./Controls";
 import { Disclosure } from "./Disclosure";
 import { Exports } from "./Exports";
 import { ScoreTable } from "./ScoreTable";
-import { analysisOptions, ask, type CaseSelection, problem, reportProblem, shown, study } from "./state";
+import { analysisOptions, ask, type CaseSelection, problem, reportProblem, scoreCount, shown, study } from "./state";
 import { useAnswer } from "./useAnswer";
 import "./results.css";
 
@@ -131,8 +131,8 @@ export function Results({ onOpenCases }: { onOpenCases: (selection: CaseSelectio
           <Disclosure summary="What the conventions change">
             <ConventionEffects estimates={estimates} />
           </Disclosure>
-          <Disclosure summary={`All ${study.value.scores.length.toLocaleString("en")} per-case scores`}>
-            <CaseList estimates={estimates} rowCount={study.value.scores.length} onOpenCases={onOpenCases} />
+          <Disclosure summary={`All ${scoreCount.value.toLocaleString("en")} per-case scores`}>
+            <CaseList estimates={estimates} rowCount={scoreCount.value} onOpenCases={onOpenCases} />
           </Disclosure>
           <Disclosure summary="Methods, in a paragraph">
             <p class="methods-paragraph">{estimates.methods_paragraph}</p>

@@ -1,6 +1,6 @@
 // The study on show, and its analysis. Tables come from one worker at once; intervals follow from others.
-import { batch, effect, signal } from "@preact/signals";
-import type { AnalysisOptions, AnalysisPart, Estimates, Study, StudyAnalyser } from "segfair";
+import { batch, computed, effect, signal } from "@preact/signals";
+import type { AnalysisOptions, AnalysisPart, Estimates, PackedStudy, Study, StudyAnalyser } from "segfair";
 import { setUnsaved } from "../app/unsaved";
 import { messageOf } from "../components/Notice";
 import { Cancelled } from "../worker/bridge";
@@ -10,7 +10,9 @@ import type { Question } from "./tasks";
 
 export type { CaseSelection } from "segfair";
 
-export const study = signal<Study>();
+const packed = signal<PackedStudy>();
+export const study = computed<Omit<Study, "scores"> | undefined>(() => packed.value?.outline);
+export const scoreCount = computed(() => packed.value?.statuses.length ?? 0);
 /** What the user chose. The core fills in the rest. */
 export const analysisOptions = signal<AnalysisOptions>({});
 
@@ -35,9 +37,9 @@ const resamplers: StudyWorker[] = [];
 let latestAsked = 0;
 let latestRun = 0;
 
-export function showStudy(next: Study, options: AnalysisOptions = {}): void {
+export function showStudy(next: PackedStudy | undefined, options: AnalysisOptions = {}): void {
   batch(() => {
-    study.value = next;
+    packed.value = next;
     analysisOptions.value = options;
   });
 }
@@ -62,7 +64,7 @@ export async function ask<Name extends Question>(
   question: Name,
   ...rest: AfterOptions<Name>
 ): Promise<ReturnType<StudyAnalyser[Name]>> {
-  const current = study.peek();
+  const current = packed.peek();
   if (!current) throw new Cancelled("Cancelled");
   const options = shown.peek()?.estimates.overview.options ?? analysisOptions.peek();
   // An export resamples everything again, which must not hold up the tables.
@@ -74,8 +76,8 @@ export async function ask<Name extends Question>(
   }
 }
 
-async function resample(current: Study, estimates: Estimates, run: number): Promise<void> {
-  const count = Math.min(estimates.sections.length, workerCount(current.scores.length * bytesPerScore));
+async function resample(current: PackedStudy, estimates: Estimates, run: number): Promise<void> {
+  const count = Math.min(estimates.sections.length, workerCount(current.statuses.length * bytesPerScore));
   while (resamplers.length < count) resamplers.push(new StudyWorker());
   // All cases, part 0, is shown last.
   const queue = [...estimates.sections.keys()].map((place) => (place + 1) % estimates.sections.length).values();
@@ -102,12 +104,12 @@ function standIns({ overview, sections }: Estimates): (AnalysisPart | undefined)
   );
 }
 
-async function refresh(current: Study, options: AnalysisOptions): Promise<void> {
+async function refresh(current: PackedStudy, options: AnalysisOptions): Promise<void> {
   const asked = ++latestAsked;
   const estimates = await front.ask(current, "estimates", options);
-  if (asked !== latestAsked || current !== study.peek()) return;
+  if (asked !== latestAsked || current !== packed.peek()) return;
   const isBusy = shown.peek()?.parts.includes(undefined);
-  if (isBusy && current.scores.length > maxScoresToWaitFor) for (const worker of resamplers) worker.stop();
+  if (isBusy && current.statuses.length > maxScoresToWaitFor) for (const worker of resamplers) worker.stop();
   const run = ++latestRun;
   batch(() => {
     problem.value = undefined;
@@ -119,16 +121,16 @@ async function refresh(current: Study, options: AnalysisOptions): Promise<void> 
 }
 
 effect(() => {
-  const current = study.value;
+  const current = packed.value;
   latestRun++;
   for (const worker of resamplers) worker.stop();
   if (!current) front.stop();
   shown.value = undefined;
   problem.value = undefined;
-  setUnsaved("scores", current !== undefined && !current.synthetic);
+  setUnsaved("scores", current !== undefined && !current.outline.synthetic);
   if (!current) front.warmUp().catch(reportProblem);
 });
 
 effect(() => {
-  if (study.value) refresh(study.value, analysisOptions.value).catch(reportProblem);
+  if (packed.value) refresh(packed.value, analysisOptions.value).catch(reportProblem);
 });

@@ -1,13 +1,12 @@
 // Runs in a worker, which holds one study at a time.
-import { StudyAnalyser } from "segfair";
-import type { PackedStudy } from "./packed";
+import { type PackedStudy, StudyAnalyser } from "segfair";
 
 let held: StudyAnalyser | undefined;
 
-export function holdStudy({ withoutScores, statuses, measures }: PackedStudy): void {
+export function holdStudy({ outline, statuses, fields, values }: PackedStudy): void {
   held?.free();
   held = undefined;
-  held = StudyAnalyser.fromPacked(withoutScores, statuses, [...measures.keys()], [...measures.values()]);
+  held = StudyAnalyser.fromPacked(outline, statuses, fields, values);
 }
 
 export type Question = Exclude<keyof StudyAnalyser, "free" | symbol>;

@@ -1,5 +1,5 @@
 // The worker that holds the dropped files' plan and scores. It is given a file only once it asks for it.
-import type { CaseOverview, Choices, Plan, PoolOptions, Settings, Study } from "segfair";
+import type { CaseOverview, Choices, PackedStudy, Plan, PoolOptions, Settings } from "segfair";
 import type { Listed } from "../components/folders";
 import { Cancelled, CoreWorker } from "../worker/bridge";
 import { openByHandle } from "../worker/contents";
@@ -49,7 +49,7 @@ export function closeFiles(): void {
   cohortWorker.stop();
 }
 
-export function poolScores(options: PoolOptions): Promise<Study | undefined> {
+export function poolScores(options: PoolOptions): Promise<PackedStudy | undefined> {
   return withFiles(() => cohortWorker.call("poolCohort", options), true);
 }
 

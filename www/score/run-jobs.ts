@@ -2,7 +2,7 @@
 import type { JobBatch, Plan } from "segfair";
 import type { Listed } from "../components/folders";
 import { type CoreWorker, WorkerCrashed } from "../worker/bridge";
-import { openByHandle, readAhead } from "../worker/contents";
+import { type Contents, openByHandle, readAhead } from "../worker/contents";
 import { workerCount, WorkerPool } from "../worker/pool";
 import { callCohort } from "./cohort-worker";
 
@@ -28,9 +28,17 @@ export async function runJobs(
   let done = 0;
   onProgress(done, total);
 
+  let lastOpened: Promise<unknown> = Promise.resolve();
+  /** In turn, so that the first batch does not wait for the files of the later ones. */
+  function read({ handles }: JobBatch): Promise<Contents> {
+    const opened = lastOpened.then(() => openByHandle(listed, handles));
+    lastOpened = opened;
+    return opened.then(readAhead);
+  }
+
   /** Gives the cause if the worker crashed. It starts afresh on its next call. */
   async function score(worker: CoreWorker, batch: JobBatch): Promise<string | undefined> {
-    const contents = await readAhead(await openByHandle(listed, batch.handles));
+    const contents = await read(batch);
     // The run may have been cancelled meanwhile, which makes this throw.
     onProgress(done, total);
     try {

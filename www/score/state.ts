@@ -1,6 +1,6 @@
 // From dropped files to a study: plan, let the user correct, score.
 import { batch, signal } from "@preact/signals";
-import type { AnalysisOptions, Choices, MissingRule, Plan, PoolOptions, Settings, SideChoice, Study } from "segfair";
+import type { AnalysisOptions, Choices, MissingRule, PackedStudy, Plan, PoolOptions, Settings, SideChoice } from "segfair";
 import { download } from "../components/download";
 import { listed } from "../components/dropped";
 import type { Listed } from "../components/folders";
@@ -14,6 +14,8 @@ import { callCohort, closeFiles, cohortWorker, makePlan, openFiles, poolScores, 
 import { runJobs, scoringPool } from "./run-jobs";
 
 const example = { caseCount: 240, seed: 1, name: "synthetic example.zip" };
+/** Drawing the progress more often takes time from the workers. */
+const progressIntervalMs = 150;
 const firstChoices: Choices = { expect_optic: true };
 // Until the user decides, a case that a method lacks must not improve its mean.
 const firstPoolOptions: PoolOptions = { missing_as_zero: true };
@@ -33,13 +35,21 @@ let settings: Settings | undefined;
 let settingsToApply: AnalysisOptions | undefined;
 let isOpen = false;
 let latestStep = 0;
+let rehearsalsLeft = 6;
 
 /** Starts the workers while the user reaches for the files. */
 export function warmUp(): void {
-  for (const [index, worker] of [...scoringPool.take(Math.min(workerCount(), 4)), cohortWorker].entries()) {
-    worker
-      .call(index === 0 ? "rehearseScoring" : "version")
-      .catch((thrown) => thrown instanceof Cancelled || (error.value = messageOf(thrown)));
+  const report = (thrown: unknown): unknown => thrown instanceof Cancelled || (error.value = messageOf(thrown));
+  for (const worker of [cohortWorker, ...scoringPool.take(Math.min(workerCount(), 4))]) {
+    worker.call("version").catch(report);
+  }
+  rehearse().catch(report);
+}
+
+/** In short rounds, so that real work never waits for long. */
+async function rehearse(): Promise<void> {
+  for (const idleStep = latestStep; rehearsalsLeft > 0 && idleStep === latestStep; rehearsalsLeft--) {
+    await scoringPool.take(1)[0]?.call("rehearseScoring");
   }
 }
 
@@ -63,11 +73,11 @@ async function step(label: string | undefined, work: (check: () => void) => Prom
   }
 }
 
-function show(next: Study): void {
-  const columns = (shown?: Study): string =>
+function show(next: PackedStudy): void {
+  const columns = (shown: typeof study.value): string =>
     JSON.stringify([shown?.methods, shown?.attributes.map(({ name }) => name)]);
   // Options that name columns or methods hold only while those stay.
-  const options = settingsToApply ?? (columns(next) === columns(study.peek()) ? analysisOptions.peek() : {});
+  const options = settingsToApply ?? (columns(next.outline) === columns(study.peek()) ? analysisOptions.peek() : {});
   settingsToApply = undefined;
   batch(() => {
     isOutdated.value = false;
@@ -87,15 +97,18 @@ async function replan(check: () => void): Promise<Plan> {
 async function scorePlan(first: Plan, check: () => void): Promise<void> {
   for (let current: Plan | undefined = first; current; current = await reconsider()) {
     const startedMs = performance.now();
+    let drawnMs = -Infinity;
     check();
     plan.value = current;
     await runJobs(dropped.peek(), current, (done, total) => {
       check();
+      if (performance.now() - drawnMs < progressIntervalMs) return;
+      drawnMs = performance.now();
       progress.value = { label: "Scoring", done, total, startedMs };
     });
   }
-  const scored = await callCohort("study", choices.peek());
-  const difference = settings && (await callCohort("replayDifference", scored));
+  const scored = await callCohort("packedStudy", choices.peek());
+  const difference = settings && (await callCohort("replayDifference", scored.outline));
   check();
   replayDifference.value = difference;
   show(scored);
@@ -170,7 +183,7 @@ export function confirmAndScore(): void {
 export function decideMissing(missing: MissingRule): void {
   choices.value = { ...choices.peek(), missing };
   if (!plan.peek()) return choosePooling({ missing_as_zero: missing === "zero" });
-  void step(undefined, async () => show(await callCohort("study", choices.peek())));
+  void step(undefined, async () => show(await callCohort("packedStudy", choices.peek())));
 }
 
 export function choosePooling(changes: PoolOptions): void {
@@ -199,7 +212,8 @@ export function startOver(): void {
     dropped.value = [];
     choices.value = firstChoices;
     poolOptions.value = firstPoolOptions;
-    plan.value = study.value = error.value = replayDifference.value = undefined;
+    plan.value = error.value = replayDifference.value = undefined;
+    showStudy(undefined);
   });
   warmUp();
 }

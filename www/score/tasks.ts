@@ -1,6 +1,6 @@
 // Runs in workers. One holds the cohort, and the pool's score its batches.
 import * as core from "segfair";
-import { byteSource } from "../worker/byte-source";
+import { byteSource, release } from "../worker/byte-source";
 import type { Contents } from "../worker/contents";
 
 export interface FileRange {
@@ -10,9 +10,6 @@ export interface FileRange {
 
 /** The answer, or the files to hand over before trying again. */
 export type Attempt<Value> = { value: Value } | { lacking: number[] };
-
-/** Enough for the browser to compile and optimise the code that scoring runs through. */
-const rehearsedCases = 12;
 
 const held = new Map<number, File | Error>();
 const lacking = new Set<number>();
@@ -68,8 +65,8 @@ export function openCohort(paths: string[], fatal: FileRange[]): Attempt<core.Se
   return attempt(() => (cohort = new core.MaskCohort(files, { ...source, read })).settings());
 }
 
-export function poolCohort(options: core.PoolOptions): Attempt<core.Study | undefined> {
-  return attempt(() => opened().pooledScores(options));
+export function poolCohort(options: core.PoolOptions): Attempt<core.PackedStudy | undefined> {
+  return attempt(() => opened().packedPooledScores(options));
 }
 
 /** If a sampled file brings the core down, this says which. */
@@ -96,19 +93,9 @@ export function callCohort(method: Method, args: unknown[]): unknown {
 }
 
 export function scoreBatch(payload: string, contents: Contents): string {
-  return core.scoreBatch(payload, byteSource(contents));
-}
-
-/** Takes a small synthetic cohort from files to tables. Workers share compiled code, so all of them gain. */
-export function rehearseScoring(): void {
-  const zip = core.exampleCohort(rehearsedCases, 0);
-  const rehearsal = new core.MaskCohort([{ handle: 0, path: "masks.zip" }], byteSource(new Map([[0, zip]])));
-  rehearsal.plan({ expect_optic: true });
-  rehearsal.record(0, scoreBatch(rehearsal.batch(0, rehearsedCases).payload, new Map([[0, zip]])));
-  const analyser = new core.StudyAnalyser(rehearsal.study({}));
-  analyser.estimates({});
-  analyser.free();
-  rehearsal.free();
+  const outcomes = core.scoreBatch(payload, byteSource(contents));
+  release(contents);
+  return outcomes;
 }
 
 function viewerOf(id: string): core.CaseViewer {

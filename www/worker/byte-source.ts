@@ -48,3 +48,11 @@ export function byteSource(contents: Contents, onLacking?: (handle: number) => v
     },
   };
 }
+
+/** Frees the bytes now. The garbage collector would let tens of megabytes pile up. */
+export function release(contents: Contents): void {
+  for (const content of contents.values()) {
+    // Browsers from before 2024 lack `transfer`.
+    if (content instanceof Uint8Array && content.length > 0) (content.buffer as Partial<ArrayBuffer>).transfer?.(0);
+  }
+}

@@ -1,5 +1,6 @@
 // Everything a worker can be asked to do. Each view keeps its tasks in its own folder.
 export { version } from "segfair";
+export * from "../score/rehearsal";
 export * from "../score/tasks";
 
 // results

@@ -59,12 +59,17 @@ impl<'a> Sample<'a> {
         self.label(self.mask.runs[self.mask.runs.partition_point(|run| run.end <= voxel)].value)
     }
 
-    /// The labels around the edge of the middle slice.
-    fn border(&self) -> impl Iterator<Item = Label> + '_ {
+    /// The labels around the edge of the middle slice, with their lengths there.
+    fn border(&self) -> impl Iterator<Item = (Label, u64)> + '_ {
         let [width, height, depth] = self.mask.size;
-        let top_and_bottom = (0..width).flat_map(move |column| [column, (height - 1) * width + column]);
-        let sides = (0..height).flat_map(move |row| [row * width, row * width + width - 1]);
-        top_and_bottom.chain(sides).map(move |voxel| self.label_at(depth / 2 * width * height + voxel))
+        let length_before = move |voxel: u32| {
+            let pixel = voxel.saturating_sub(depth / 2 * width * height).min(width * height);
+            let (top, bottom) = (pixel.min(width), pixel.saturating_sub((height - 1) * width));
+            u64::from(top + bottom + pixel.div_ceil(width) + pixel / width)
+        };
+        let lengths =
+            self.mask.spans().map(move |(range, value)| (value, length_before(range.end) - length_before(range.start)));
+        lengths.filter(|&(_, length)| length > 0).map(|(value, length)| (self.label(value), length))
     }
 
     fn is_soft(&self) -> bool {
@@ -143,7 +148,10 @@ impl<'a> Survey<'a> {
 
     fn find_background(&mut self, labels: &BTreeSet<Label>, is_for_display: bool) {
         let mut counts: BTreeMap<Label, u64> = BTreeMap::new();
-        self.samples.iter().flat_map(Sample::border).for_each(|label| *counts.entry(label).or_default() += 1);
+        self.samples
+            .iter()
+            .flat_map(Sample::border)
+            .for_each(|(label, length)| *counts.entry(label).or_default() += length);
         let Some((&commonest, &count)) = counts.iter().max_by_key(|&(label, &count)| (count, *label == Label::ZERO))
         else {
             return;
