@@ -2,13 +2,13 @@
 //! is a small reduction of them.
 
 mod bitmap;
+mod column_map;
 mod envelope;
 mod nearest;
-mod square_pixels;
 mod surfel_size;
 
 use self::bitmap::{Bitmap, Frame, Point};
-use self::square_pixels::ColumnMap;
+use self::column_map::{ColumnMap, MAX_RINGS};
 use crate::mask::Size;
 use crate::overlap::Voxels;
 
@@ -87,18 +87,16 @@ fn squared_distances(
     spacing: [f64; 3],
     exact_from: f64,
 ) -> Vec<f64> {
-    let has_square_pixels = !frame.is_volume() && spacing[0] == spacing[2];
-    let Some(map) = has_square_pixels.then(|| ColumnMap::new(queries, targets)).flatten() else {
-        return nearest::squared_distances(queries, targets, spacing, exact_from);
+    let near = if frame.is_volume() {
+        // The planes of a scan may lie any way.
+        let searches =
+            [ColumnMap::<1, 0, 1, 2>::search, ColumnMap::<1, 0, 2, 1>::search, ColumnMap::<1, 1, 2, 0>::search];
+        searches.iter().find_map(|search| search(queries, targets, spacing, exact_from))
+    } else {
+        ColumnMap::<MAX_RINGS, 0, 2, 1>::search(queries, targets, spacing, exact_from)
     };
-    let mut far = Vec::new();
-    let mut found = vec![0.0; queries.len()];
-    for (index, (squared, &query)) in found.iter_mut().zip(queries).enumerate() {
-        match map.squared_steps(query) {
-            Some(steps) => *squared = f64::from(steps) * (spacing[0] * spacing[0]),
-            None => far.push(index),
-        }
-    }
+    let Some(mut found) = near else { return nearest::squared_distances(queries, targets, spacing, exact_from) };
+    let far: Vec<usize> = (0..found.len()).filter(|&index| found[index].is_nan()).collect();
     if !far.is_empty() {
         let far_queries: Vec<Point> = far.iter().map(|&index| queries[index]).collect();
         let far_found = nearest::squared_distances(&far_queries, targets, spacing, exact_from);

@@ -90,6 +90,8 @@ impl MaskCohort {
     /// What is understood of the files under these choices. It discards any earlier run.
     pub fn plan(&mut self, choices: &Ts<Choices>) -> Result<Ts<Plan>, JsError> {
         self.choices = choices.to_rust()?;
+        // Freed first, so that memory never holds two.
+        self.run = None;
         let (plan, run) = self.cohort.plan(&self.choices, &self.store);
         self.run = run.filter(|_| plan.questions.is_empty());
         Ok(plan.into_ts()?)

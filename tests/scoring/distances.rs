@@ -121,12 +121,12 @@ fn surfels(shape: Shape, [width, height, _]: [u32; 3], [dx, dy, _]: [f64; 3]) ->
 }
 
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(seeded(800))]
 
     #[test]
     fn distances_equal_brute_force(
-        size in prop_oneof![(2..260_u32, 2..40_u32, Just(1)), (2..30_u32, 2..260_u32, Just(1)), (2..70_u32, 2..14_u32, 2..9_u32), (2..12_u32, 2..60_u32, 2..6_u32)],
-        spacing in prop_oneof![Just([1.0; 3]), (0.2..4.0).prop_map(|side| [side; 3]), [0.2..4.0, 0.2..4.0, 0.2..4.0]],
+        size in prop_oneof![(2..260_u32, 2..40_u32, Just(1)), (2..30_u32, 2..260_u32, Just(1)), (2..70_u32, 2..14_u32, 2..9_u32), (2..12_u32, 2..60_u32, 2..6_u32), (2..12_u32, 2..8_u32, 2..60_u32)],
+        spacing in prop_oneof![Just([1.0; 3]), (0.2..4.0, 0.2..4.0, 0..4_usize).prop_map(|(side, other, odd_axis)| std::array::from_fn(|axis| if axis == odd_axis { other } else { side })), [0.2..4.0, 0.2..4.0, 0.2..4.0]],
         seeds: [u64; 2],
     ) {
         let size: [u32; 3] = size.into();
