@@ -13,12 +13,7 @@ export interface View {
 
 export const views: [View, ...View[]] = [
   { id: "score", label: "Score masks", Component: ScoreView },
-  // check
   { id: "check", label: "Check a table", Component: CheckView },
-
-  // quality
   { id: "quality", label: "Synthesis quality", Component: QualityView },
-
-  // generate
   { id: "generate", label: "Generate", Component: GenerateView },
 ];

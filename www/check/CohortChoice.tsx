@@ -1,6 +1,8 @@
 import type { JSX } from "preact";
 import type { CheckReport } from "segfair";
-import { Select } from "../results/Select";
+import { Checkbox } from "../components/Checkbox";
+import { formatCount } from "../components/count";
+import { type Option, Select } from "../components/Select";
 import { study } from "../results/state";
 import { compareCohort, comparesCohort, methodRows } from "./state";
 
@@ -18,14 +20,9 @@ export function CohortChoice({ report }: { report: CheckReport }): JSX.Element {
   const printed = [...new Set(report.tables.flatMap(({ scores }) => scores.map(({ method }) => method)))];
   return (
     <div class="panel">
-      <label>
-        <input
-          type="checkbox"
-          checked={comparesCohort.value}
-          onChange={({ currentTarget }) => compareCohort(currentTarget.checked)}
-        />{" "}
-        Compare with the {case_ids.length} {synthetic && "synthetic "}cases scored in this page
-      </label>
+      <Checkbox checked={comparesCohort.value} onChange={compareCohort}>
+        Compare with the {formatCount(case_ids.length)} {synthetic && "synthetic "}cases scored in this page
+      </Checkbox>
       {comparesCohort.value && (
         <>
           <div class="row">
@@ -34,13 +31,11 @@ export function CohortChoice({ report }: { report: CheckReport }): JSX.Element {
                 key={method}
                 label={`Rows for ${method}`}
                 value={methodRows.value[index] ?? method}
-                choices={[
+                options={[
                   [method, "Those of the same name"],
-                  ...printed
-                    .filter((name) => name !== method)
-                    .map((name): [string, string] => [name, name || "Unnamed"]),
+                  ...printed.filter((name) => name !== method).map((name): Option<string> => [name, name || "Unnamed"]),
                 ]}
-                onValue={(name) => compareCohort(true, { ...methodRows.value, [index]: name })}
+                onChange={(name) => compareCohort(true, { ...methodRows.value, [index]: name })}
               />
             ))}
           </div>

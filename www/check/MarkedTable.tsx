@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { CellPlace, PrintedCell, PrintedTable, PublishedScore, Remark } from "segfair";
+import { Scroll } from "../components/Scroll";
 import { describeRole, holdsNumbers } from "./roles";
 import { selected } from "./state";
 
@@ -76,7 +77,7 @@ export function MarkedTable({ index, title, table, scores, findings, firstNumber
   }
 
   return (
-    <div class="scroll" tabIndex={0} role="group" aria-label={`${title} as it was read`}>
+    <Scroll label={`${title} as it was read`}>
       <table class="printed">
         {table.caption && <caption class="muted">{table.caption}</caption>}
         <thead>
@@ -113,6 +114,6 @@ export function MarkedTable({ index, title, table, scores, findings, firstNumber
           )}
         </tbody>
       </table>
-    </div>
+    </Scroll>
   );
 }

@@ -5,6 +5,7 @@ import { useCallback } from "preact/hooks";
 import type { PublishedScore } from "segfair";
 import { Chart } from "../components/Chart";
 import { seriesColours } from "../components/palette";
+import { named, Select } from "../components/Select";
 
 const maxRows = 60;
 const rowHeightPx = 22;
@@ -57,15 +58,13 @@ export function ScoreChart({ title, scores }: { title: string; scores: Published
       <div class="check-heading">
         <h3>By group</h3>
         {metrics.length > 1 && (
-          <select
-            aria-label={`Metric in the chart of ${title}`}
+          <Select
+            hideLabel
+            label={`Metric in the chart of ${title}`}
             value={metric}
-            onChange={({ currentTarget }) => (chosen.value = currentTarget.value)}
-          >
-            {metrics.map((name) => (
-              <option key={name}>{name}</option>
-            ))}
-          </select>
+            options={named(metrics)}
+            onChange={(name) => (chosen.value = name)}
+          />
         )}
       </div>
       <Chart label={`${metric} of each group and method in ${title}`} fileName="published-table" draw={draw}>

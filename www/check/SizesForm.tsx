@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import type { PublishedScore } from "segfair";
+import { Select } from "../components/Select";
 import { isCount, setSizeDraft, sizeDrafts } from "./state";
 
 const distinct = (names: string[]): string[] => [...new Set(names)];
@@ -54,17 +55,12 @@ export function SizesForm({ index, scores }: { index: number; scores: PublishedS
         With sizes, Overall is compared with the weighted mean, and cases in no group may explain a finding.
       </p>
       {blocks.length > 1 && (
-        <label class="field">
-          Sizes for
-          <select value={block} onChange={({ currentTarget }) => (chosenBlock.value = currentTarget.value)}>
-            <option value="">Every block</option>
-            {blocks.map((name) => (
-              <option key={name} value={name}>
-                {name} only
-              </option>
-            ))}
-          </select>
-        </label>
+        <Select
+          label="Sizes for"
+          value={block}
+          options={[["", "Every block"], ...blocks.map((name) => [name, `${name} only`] as const)]}
+          onChange={(name) => (chosenBlock.value = name)}
+        />
       )}
       {groupSets.map((groups) => (
         <SizeFields key={groups.join()} table={index} block={block} groups={groups} />

@@ -1,5 +1,7 @@
 import type { JSX } from "preact";
-import type { ColumnKind, PrintedCell, PrintedTable } from "segfair";
+import type { ColumnRole, PrintedCell, PrintedTable } from "segfair";
+import { Scroll } from "../components/Scroll";
+import { labelled, Select } from "../components/Select";
 import { holdsNumbers, kindLabels } from "./roles";
 import { correct } from "./state";
 
@@ -9,6 +11,7 @@ interface Props {
   table: PrintedTable;
 }
 
+const maxHeaderRows = 10;
 const nameFields = { metric: "Metric", group: "Group", attribute: "Attribute", block: "Block", method: "Method" };
 const suggestions = {
   metric: ["Dice", "ES-Dice", "IoU", "ES-IoU", "HD95", "ASSD", "NSD"],
@@ -16,7 +19,7 @@ const suggestions = {
 };
 
 export function TableEditor({ index, title, table }: Props): JSX.Element {
-  const changeColumn = (column: number, change: object): void =>
+  const changeColumn = (column: number, change: Partial<ColumnRole>): void =>
     correct(index, ({ columns }) => void Object.assign(columns[column] ?? {}, change));
   const changeCell = (row: number, column: number, change: Partial<PrintedCell>): void =>
     correct(index, ({ rows }) => void Object.assign(rows[row]?.[column] ?? {}, change));
@@ -37,17 +40,12 @@ export function TableEditor({ index, title, table }: Props): JSX.Element {
             onInput={({ currentTarget: { value } }) => correct(index, (copy) => (copy.caption = value))}
           />
         </label>
-        <label class="field">
-          Header rows
-          <select
-            value={table.header_rows}
-            onChange={({ currentTarget: { value } }) => correct(index, (copy) => (copy.header_rows = Number(value)))}
-          >
-            {table.rows.slice(0, 11).map((_, count) => (
-              <option key={count}>{count}</option>
-            ))}
-          </select>
-        </label>
+        <Select
+          label="Header rows"
+          value={table.header_rows}
+          options={table.rows.slice(0, maxHeaderRows + 1).map((_, count) => [count, String(count)])}
+          onChange={(count) => correct(index, (copy) => (copy.header_rows = count))}
+        />
       </div>
       <p class="muted">
         The roles decide how a column is read, whatever its header says. A name left empty comes from the row.
@@ -59,24 +57,20 @@ export function TableEditor({ index, title, table }: Props): JSX.Element {
           ))}
         </datalist>
       ))}
-      <div class="scroll" tabIndex={0} role="group" aria-label={`Corrections to ${title}`}>
+      <Scroll label={`Corrections to ${title}`}>
         <table class="printed editor">
           <thead>
             <tr>
               <th scope="row">Holds</th>
               {table.columns.map(({ kind }, column) => (
                 <td key={column}>
-                  <select
-                    aria-label={`Column ${column + 1} holds`}
+                  <Select
+                    hideLabel
+                    label={`Column ${column + 1} holds`}
                     value={kind}
-                    onChange={({ currentTarget }) => changeColumn(column, { kind: currentTarget.value as ColumnKind })}
-                  >
-                    {Object.entries(kindLabels).map(([value, label]) => (
-                      <option key={value} value={value}>
-                        {label}
-                      </option>
-                    ))}
-                  </select>
+                    options={labelled(kindLabels)}
+                    onChange={(chosen) => changeColumn(column, { kind: chosen })}
+                  />
                 </td>
               ))}
             </tr>
@@ -131,7 +125,7 @@ export function TableEditor({ index, title, table }: Props): JSX.Element {
             ))}
           </tbody>
         </table>
-      </div>
+      </Scroll>
     </>
   );
 }

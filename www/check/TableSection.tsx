@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import type { CheckReport, PrintedTable, Remark } from "segfair";
+import { countOf } from "../components/count";
 import { MarkedTable } from "./MarkedTable";
 import { Remarks } from "./Remarks";
 import { ScoreChart } from "./ScoreChart";
@@ -24,7 +25,7 @@ export function TableSection({ index, table, report }: Props): JSX.Element | nul
   const firstNumber = report.findings.findIndex((finding) => finding.table === index) + 1;
   const verdictText = {
     consistent: "No findings",
-    findings: findings.length === 1 ? "1 finding" : `${findings.length} findings`,
+    findings: countOf(findings.length, "finding"),
     "nothing-to-check": "Nothing to check",
     "not-understood": "Not understood",
   }[verdict];

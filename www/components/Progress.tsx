@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { formatCount } from "./count";
 
 export interface ProgressState {
   label: string;
@@ -27,9 +28,7 @@ export function Progress({ state, onCancel, cancelLabel = "Cancel" }: Props): JS
   return (
     <div class="progress">
       <strong role="status">{label}</strong>
-      <span class="muted">
-        {total > 0 && `${done.toLocaleString("en")} of ${total.toLocaleString("en")}${timeLeft(state)}`}
-      </span>
+      <span class="muted">{total > 0 && `${formatCount(done)} of ${formatCount(total)}${timeLeft(state)}`}</span>
       {total > 0 ? <progress aria-label={label} value={done} max={total} /> : <progress aria-label={label} />}
       <button onClick={onCancel}>{cancelLabel}</button>
     </div>

@@ -1,7 +1,8 @@
-import type { Signal } from "@preact/signals";
 import type { JSX } from "preact";
 import type { ModelSource, Sampler } from "segfair";
+import { WholeNumber } from "../components/Input";
 import { Notice } from "../components/Notice";
+import { labelled, named, type Option, Select } from "../components/Select";
 import { chosenKey, models, type PageModel, saveModel } from "./models";
 import * as state from "./sampling";
 
@@ -11,37 +12,18 @@ const samplers: Record<Sampler, string> = {
   posterior: "Posterior (FairDiff’s script)",
 };
 
+const backends: Option<state.Backend>[] = [
+  ["auto", "Automatic"],
+  ["cpu", "CPU"],
+  ["gpu", "WebGPU"],
+];
+
 const origins: Record<ModelSource, string> = {
   phantoms: "This model was trained on procedural phantoms. It shows the method and describes no real population.",
   user_masks:
     "This model derives from patients’ masks and may reveal them. Share it as you would the masks themselves.",
   fairdiff_checkpoint: "A FairDiff checkpoint. Only its numbers were read, and nothing in it was run.",
 };
-
-interface NumberProps {
-  label: string;
-  value: number | undefined;
-  target: Signal<number> | Signal<number | undefined>;
-  min: number;
-  max: number;
-}
-
-/** The form refuses to submit while it is empty or out of range. */
-export function WholeNumber({ label, value, target, min, max }: NumberProps): JSX.Element {
-  return (
-    <label class="field">
-      {label}
-      <input
-        type="number"
-        required
-        min={min}
-        max={max}
-        value={Number.isNaN(value) ? "" : value}
-        onInput={({ currentTarget }) => (target.value = currentTarget.valueAsNumber)}
-      />
-    </label>
-  );
-}
 
 function backendNote(): string {
   const gpu = state.gpu.value;
@@ -101,66 +83,47 @@ export function Controls({ model }: { model: PageModel }): JSX.Element {
         <button class="primary" disabled={!!state.progress.value}>
           Generate
         </button>
-        <label class="field">
-          Model
-          <select
-            value={chosenKey.value}
-            onChange={({ currentTarget }) => (chosenKey.value = Number(currentTarget.value))}
-          >
-            {models.value.map(({ name, source }) => (
-              <option key={source.key} value={source.key}>
-                {name}
-              </option>
-            ))}
-          </select>
-        </label>
-        <WholeNumber label="Count" value={state.count.value} target={state.count} min={1} max={state.maxCount} />
+        <Select
+          label="Model"
+          value={chosenKey.value}
+          options={models.value.map(({ name, source }) => [source.key, name])}
+          onChange={(key) => (chosenKey.value = key)}
+        />
+        <WholeNumber
+          label="Count"
+          value={state.count.value}
+          onChange={(count) => (state.count.value = count)}
+          min={1}
+          max={state.maxCount}
+        />
         {groupNames.length > 1 && (
-          <label class="field">
-            Group
-            <select
-              value={state.group.value ?? ""}
-              onChange={({ currentTarget }) => (state.group.value = currentTarget.value || undefined)}
-            >
-              <option value="">All</option>
-              {groupNames.map((name) => (
-                <option key={name} value={name}>
-                  {name}
-                </option>
-              ))}
-            </select>
-          </label>
+          <Select
+            label="Group"
+            value={state.group.value}
+            options={[[undefined, "All"], ...named(groupNames)]}
+            onChange={(name) => (state.group.value = name)}
+          />
         )}
-        <WholeNumber label="Seed" value={state.seed.value} target={state.seed} min={0} max={2 ** 32 - 1} />
-        <label class="field">
-          Sampler
-          <select
-            value={state.sampler.value}
-            onChange={({ currentTarget }) => {
-              [state.chosenSampler.value, state.chosenSteps.value] = [currentTarget.value as Sampler, undefined];
-            }}
-          >
-            {Object.entries(samplers).map(([value, label]) => (
-              <option key={value} value={value}>
-                {label}
-              </option>
-            ))}
-          </select>
-        </label>
-        <WholeNumber label="Steps" value={state.steps.value} target={state.chosenSteps} min={1} max={max_steps} />
-        <label class="field">
-          Run on
-          <select
-            value={state.backend.value}
-            onChange={({ currentTarget }) => (state.backend.value = currentTarget.value as typeof state.backend.value)}
-          >
-            <option value="auto">Automatic</option>
-            <option value="cpu">CPU</option>
-            <option value="gpu" disabled={!state.gpu.value}>
-              WebGPU
-            </option>
-          </select>
-        </label>
+        <WholeNumber label="Seed" value={state.seed.value} onChange={(seed) => (state.seed.value = seed)} />
+        <Select
+          label="Sampler"
+          value={state.sampler.value}
+          options={labelled(samplers)}
+          onChange={(sampler) => ([state.chosenSampler.value, state.chosenSteps.value] = [sampler, undefined])}
+        />
+        <WholeNumber
+          label="Steps"
+          value={state.steps.value}
+          onChange={(steps) => (state.chosenSteps.value = steps)}
+          min={1}
+          max={max_steps}
+        />
+        <Select
+          label="Run on"
+          value={state.backend.value}
+          options={backends.filter(([backend]) => backend !== "gpu" || state.gpu.value)}
+          onChange={(backend) => (state.backend.value = backend)}
+        />
       </div>
       <p class="muted">
         {model.isSaved === undefined && origins[info.source]} {backendNote()}

@@ -2,8 +2,10 @@ import { signal, useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { SampleFile, SampleFormat } from "segfair";
+import { Checkbox, toggled } from "../components/Checkbox";
 import type { Dropped } from "../components/dropped";
 import { Notice } from "../components/Notice";
+import { labelled } from "../components/Select";
 import { compareSets } from "../quality/state";
 import { Copies } from "./Copies";
 import { Gallery } from "./Gallery";
@@ -74,20 +76,14 @@ function FormatChoice(): JSX.Element {
   return (
     <fieldset class="row sample-formats">
       <legend class="visually-hidden">In the zip, beside the CSV</legend>
-      {(Object.entries(formatLabels) as [SampleFormat, string][]).map(([format, label]) => (
-        <label key={format}>
-          <input
-            type="checkbox"
-            checked={formats.value.includes(format)}
-            onChange={({ currentTarget }) => {
-              formats.value = [
-                ...formats.value.filter((other) => other !== format),
-                ...(currentTarget.checked ? [format] : []),
-              ];
-            }}
-          />{" "}
+      {labelled(formatLabels).map(([format, label]) => (
+        <Checkbox
+          key={format}
+          checked={formats.value.includes(format)}
+          onChange={(isOn) => (formats.value = toggled(formats.value, format, isOn))}
+        >
           {label}
-        </label>
+        </Checkbox>
       ))}
     </fieldset>
   );

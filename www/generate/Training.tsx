@@ -3,12 +3,15 @@ import type { JSX } from "preact";
 import { useCallback } from "preact/hooks";
 import type { TrainingSummary } from "segfair";
 import { Chart } from "../components/Chart";
+import { formatCount } from "../components/count";
 import type { Dropped } from "../components/dropped";
 import { DropZone } from "../components/DropZone";
+import { Input, WholeNumber } from "../components/Input";
 import { Notice } from "../components/Notice";
 import { seriesColours } from "../components/palette";
 import { Progress } from "../components/Progress";
-import { WholeNumber } from "./Controls";
+import { ShortList } from "../components/Scroll";
+import { named, Select } from "../components/Select";
 import { Gallery } from "./Gallery";
 import * as state from "./training";
 
@@ -30,13 +33,11 @@ function Intake({ summary }: { summary: TrainingSummary }): JSX.Element {
       {left_out.length > 0 && (
         <details>
           <summary>{left_out.length} left out</summary>
-          <div class="scroll left-out" tabIndex={0} role="group" aria-label="Masks that were left out">
-            <ul>
-              {left_out.map((message, at) => (
-                <li key={at}>{message}</li>
-              ))}
-            </ul>
-          </div>
+          <ShortList label="Masks that were left out">
+            {left_out.map((message, at) => (
+              <li key={at}>{message}</li>
+            ))}
+          </ShortList>
         </details>
       )}
     </>
@@ -61,40 +62,28 @@ function Settings({ files }: { files: Dropped[] }): JSX.Element {
         </button>
         <label class="field">
           Labels
-          <input
+          <Input
             placeholder="Automatic"
             disabled={isBusy}
             value={state.labels.value}
             title="optic, fairseg, refuge, or values as in cup=2,rim=1"
-            onChange={({ currentTarget }) => void state.readMasks(files, currentTarget.value)}
+            onChange={(labels) => void state.readMasks(files, labels)}
           />
         </label>
         {!!summary?.attributes.length && (
-          <label class="field">
-            Groups from
-            <select
-              disabled={isBusy}
-              value={summary.attribute ?? ""}
-              onChange={({ currentTarget }) => {
-                void state.groupBy(currentTarget.value || undefined);
-                // The choice shows once it has been accepted.
-                currentTarget.value = summary.attribute ?? "";
-              }}
-            >
-              <option value="">No groups</option>
-              {summary.attributes.map((name) => (
-                <option key={name} value={name}>
-                  {name}
-                </option>
-              ))}
-            </select>
-          </label>
+          <Select
+            label="Groups from"
+            disabled={isBusy}
+            value={summary.attribute}
+            options={[[undefined, "No groups"], ...named(summary.attributes)]}
+            onChange={(column) => void state.groupBy(column)}
+          />
         )}
         {summary && (
           <WholeNumber
             label="Training steps"
             value={state.plannedSteps.value}
-            target={state.plannedSteps}
+            onChange={(steps) => (state.plannedSteps.value = steps)}
             min={1}
             max={maxSteps}
           />
@@ -126,8 +115,8 @@ function Course({ training }: { training: state.Training }): JSX.Element {
     <>
       {!state.stepping.value && (
         <p role="status">
-          {doneSteps < training.plannedSteps ? "Stopped" : "Trained"} after {doneSteps.toLocaleString("en")} steps. The
-          model is ready above, to generate from or to save.{" "}
+          {doneSteps < training.plannedSteps ? "Stopped" : "Trained"} after {formatCount(doneSteps)} steps. The model is
+          ready above, to generate from or to save.{" "}
           {doneSteps < training.plannedSteps && <button onClick={() => void state.resume()}>Resume</button>}
         </p>
       )}

@@ -24,6 +24,8 @@ export const maxCount = 20_000;
 const gpuBatchSize = 64;
 const cpuBatchSize = 8;
 
+export type Backend = "auto" | "cpu" | "gpu";
+
 export interface Run {
   model: PageModel;
   /** In order. While the run goes on, or once it is cancelled, fewer than `orderedCount`. */
@@ -38,7 +40,7 @@ export interface Run {
 export const count = signal(24);
 export const seed = signal(0);
 export const group = signal<string>();
-export const backend = signal<"auto" | "cpu" | "gpu">("auto");
+export const backend = signal<Backend>("auto");
 export const chosenSampler = signal<Sampler>();
 export const chosenSteps = signal<number>();
 export const formats = signal<SampleFormat[]>(["masks", "fairdiff", "clouds", "fairseg"]);

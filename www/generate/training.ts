@@ -2,6 +2,7 @@
 import { effect, signal } from "@preact/signals";
 import type { GeneratedSample, RealDistances, TrainingSummary } from "segfair";
 import { setUnsaved } from "../app/unsaved";
+import { formatCount } from "../components/count";
 import type { Dropped } from "../components/dropped";
 import { messageOf } from "../components/Notice";
 import type { ProgressState } from "../components/Progress";
@@ -83,7 +84,13 @@ export function addTables(files: Dropped[]): Promise<void> {
 }
 
 export function groupBy(column: string | undefined): Promise<void> {
-  return reporting(() => regroup(column));
+  return reporting(() =>
+    regroup(column).catch((thrown) => {
+      // A new object draws the form again, with the column that still holds.
+      summary.value &&= { ...summary.value };
+      throw thrown;
+    }),
+  );
 }
 
 export function stop(): void {
@@ -109,7 +116,7 @@ async function takeSteps(current: Training): Promise<void> {
       }
     }
     const file = new File([(await worker.call("trainedModelBytes")) as BlobPart], "segfair-model.safetensors");
-    const name = `${current.name}, ${doneSteps().toLocaleString("en")} steps`;
+    const name = `${current.name}, ${formatCount(doneSteps())} steps`;
     training.value = {
       ...current,
       modelKey: await addModel(name, [{ path: file.name, file }], false, current.modelKey),

@@ -2,8 +2,9 @@ import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { QualitySummary, SamplePair } from "segfair";
+import { formatCount } from "../components/count";
 import { sideColours } from "./colours";
-import { count, figure } from "./figures";
+import { figure } from "./figures";
 import { likenessOf } from "./state";
 import type { Likeness, Side } from "./tasks";
 
@@ -90,7 +91,7 @@ function Gallery({
   return (
     <section aria-label={title}>
       <h3>
-        {title} <span class="muted">({count(pairs.length)})</span>
+        {title} <span class="muted">({formatCount(pairs.length)})</span>
       </h3>
       <ul class="quality-gallery">
         {pairs.slice(0, shown.value).map((pair) => (
@@ -120,8 +121,8 @@ export function Findings({ summary }: { summary: QualitySummary }): JSX.Element 
       <h2>Copies and gaps</h2>
       <p>
         Copies of real samples:{" "}
-        <strong class={copy_count > 0 ? "quality-verdict worse" : ""}>{count(copy_count)}</strong>. Duplicates:{" "}
-        {count(generated_duplicates.length)} generated, {count(real_duplicates.length)} real.{" "}
+        <strong class={copy_count > 0 ? "quality-verdict worse" : ""}>{formatCount(copy_count)}</strong>. Duplicates:{" "}
+        {formatCount(generated_duplicates.length)} generated, {formatCount(real_duplicates.length)} real.{" "}
         <span class="muted">
           Neighbouring real samples are typically {figure(summary.findings.real_spacing)} apart, and pairs within{" "}
           {figure(summary.findings.copy_distance)} are flagged. A flipped or cropped copy can be missed.

@@ -1,17 +1,25 @@
 import * as Plot from "@observablehq/plot";
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useCallback } from "preact/hooks";
-import type { GroupQuality, PatientSource, QualityMetricWords, QualitySummary, SampleGroups } from "segfair";
+import type { GroupQuality, QualityMetric, QualityMetricWords, QualitySummary, SampleGroups } from "segfair";
 import { Chart } from "../components/Chart";
+import { Checkbox } from "../components/Checkbox";
+import { formatCount } from "../components/count";
 import { DropZone } from "../components/DropZone";
+import { patientOptions } from "../components/patients";
+import { Scroll } from "../components/Scroll";
+import { Select } from "../components/Select";
 import { sideColours } from "./colours";
-import { baselineOf, count, figure } from "./figures";
+import { baselineOf, figure } from "./figures";
 import { BaselineCells } from "./Scores";
 import * as state from "./state";
 import type { Side } from "./tasks";
 
-const shownMetric = signal("mmd");
+const chosenMetric = signal<QualityMetric>("mmd");
+const shownWords = computed(
+  () => state.scoredMetrics.value.find(({ metric }) => metric === chosenMetric.value) ?? state.scoredMetrics.value[0],
+);
 
 const tableHints: Record<Side, string> = {
   real: "drop a CSV or .xlsx with one row for each real sample",
@@ -37,59 +45,38 @@ function TableZone({ side }: { side: Side }): JSX.Element {
 
 function GroupControls({ found }: { found: SampleGroups }): JSX.Element {
   const choice = state.groupChoice.value;
-  const patientSources: [PatientSource, string][] = [
-    ["auto", "Found automatically"],
-    ["none", "Each sample is one patient"],
-    ["ids", "Ids without eye or visit"],
-    ...found.columns.map((column): [PatientSource, string] => [{ column }, `Column ${column}`]),
-  ];
   const toggled = (column: string): string[] =>
     found.groupable.filter((other) => found.attributes.includes(other) !== (other === column));
   return (
-    <div class="row quality-settings">
+    <div class="row inline-fields quality-groups">
       {found.groupable.length > 0 && (
         <div class="row" role="group" aria-label="Group by">
-          Group by
+          <strong>Group by</strong>
           {found.groupable.map((column) => (
-            <label key={column}>
-              <input
-                type="checkbox"
-                checked={found.attributes.includes(column)}
-                onChange={() => state.setGroupChoice({ ...choice, by: toggled(column) })}
-              />{" "}
+            <Checkbox
+              key={column}
+              class="chip"
+              checked={found.attributes.includes(column)}
+              onChange={() => state.setGroupChoice({ ...choice, by: toggled(column) })}
+            >
               {column}
-            </label>
+            </Checkbox>
           ))}
         </div>
       )}
-      <label>
-        Patients{" "}
-        <select
-          value={JSON.stringify(choice.patient)}
-          onChange={({ currentTarget }) =>
-            state.setGroupChoice({ ...choice, patient: patientSources[currentTarget.selectedIndex]?.[0] ?? "auto" })
-          }
-        >
-          {patientSources.map(([source, label]) => (
-            <option key={label} value={JSON.stringify(source)}>
-              {label}
-            </option>
-          ))}
-        </select>
-      </label>
-      {found.groups.length > 0 && (
-        <label>
-          Score{" "}
-          <select value={shownMetric.value} onChange={({ currentTarget }) => (shownMetric.value = currentTarget.value)}>
-            {state.metrics.value
-              .filter(({ metric }) => state.summary.value?.scores[metric] !== undefined)
-              .map(({ metric, name }) => (
-                <option key={metric} value={metric}>
-                  {name}
-                </option>
-              ))}
-          </select>
-        </label>
+      <Select
+        label="Patients"
+        value={choice.patient ?? "auto"}
+        options={[["auto", "Found automatically"], ...patientOptions(found.columns)]}
+        onChange={(patient) => state.setGroupChoice({ ...choice, patient })}
+      />
+      {found.groups.length > 0 && shownWords.value && (
+        <Select
+          label="Score"
+          value={shownWords.value.metric}
+          options={state.scoredMetrics.value.map(({ metric, name }) => [metric, name])}
+          onChange={(metric) => (chosenMetric.value = metric)}
+        />
       )}
     </div>
   );
@@ -147,7 +134,7 @@ function GroupResults({ summary, words }: { summary: QualitySummary; words: Qual
   ];
   return (
     <>
-      <div class="scroll" tabIndex={0} role="region" aria-label="Scores by group">
+      <Scroll label="Scores by group">
         <table class="quality-table">
           <thead>
             <tr>
@@ -172,10 +159,10 @@ function GroupResults({ summary, words }: { summary: QualitySummary; words: Qual
                   ))}
                 </th>
                 <td class="number">
-                  {count(group.real_count)}{" "}
+                  {formatCount(group.real_count)}{" "}
                   <span class="muted">({percent(group.real_count / summary.real.names.length)})</span>
                 </td>
-                <td class="number">{count(group.generated_count)}</td>
+                <td class="number">{formatCount(group.generated_count)}</td>
                 <td class="number">{percent(group.nearest_share)}</td>
                 <td class="number">{figure(group.scores[words.metric])}</td>
                 <td class="number">{group.baseline?.size ?? "–"}</td>
@@ -184,7 +171,7 @@ function GroupResults({ summary, words }: { summary: QualitySummary; words: Qual
             ))}
           </tbody>
         </table>
-      </div>
+      </Scroll>
       {groups.some((group) => baselineOf(group, words.metric)) && (
         <Chart label={`${words.name} by group`} fileName={`${words.metric}-by-group`} draw={draw}>
           <span style={{ color: sideColours.real }}>●</span> Real baseline and{" "}
@@ -198,8 +185,7 @@ function GroupResults({ summary, words }: { summary: QualitySummary; words: Qual
 
 export function Groups({ summary }: { summary: QualitySummary }): JSX.Element {
   const found = state.sampleGroups.value;
-  const available = state.metrics.value.filter(({ metric }) => summary.scores[metric] !== undefined);
-  const words = available.find(({ metric }) => metric === shownMetric.value) ?? available[0];
+  const words = shownWords.value;
   return (
     <section>
       <h2>By group</h2>

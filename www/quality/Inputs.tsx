@@ -1,14 +1,15 @@
 import type { JSX } from "preact";
 import type { Preprocessing } from "segfair";
 import { DropZone } from "../components/DropZone";
+import { type Option, Select } from "../components/Select";
 import * as state from "./state";
 import type { Features, Side } from "./tasks";
 
 const sideTitles: Record<Side, string> = { real: "Real set", generated: "Generated set" };
 
-const presets: [Preprocessing | "", string][] = [
-  ["", "What the file names or fits"],
-  ["fairdiff", "FairDiff's ResNet-50: 512, −1 to 1"],
+const presets: Option<Preprocessing | undefined>[] = [
+  [undefined, "What the file names or fits"],
+  ["fairdiff", "FairDiff’s ResNet-50: 512, −1 to 1"],
   ["fid", "FID Inception: 299, −1 to 1"],
   ["imagenet", "ImageNet: central 224, standardised"],
 ];
@@ -52,22 +53,12 @@ function NetworkChoice(): JSX.Element {
         </p>
       </DropZone>
       {network && (
-        <label class="field">
-          Preprocessing
-          <select
-            value={network.preprocessing ?? ""}
-            onChange={({ currentTarget }) => {
-              const preprocessing = presets[currentTarget.selectedIndex]?.[0] || undefined;
-              state.setFeatures({ ...network, preprocessing });
-            }}
-          >
-            {presets.map(([value, label]) => (
-              <option key={value} value={value}>
-                {label}
-              </option>
-            ))}
-          </select>
-        </label>
+        <Select
+          label="Preprocessing"
+          value={network.preprocessing}
+          options={presets}
+          onChange={(preprocessing) => state.setFeatures({ ...network, preprocessing })}
+        />
       )}
     </div>
   );

@@ -3,8 +3,8 @@ import type { JSX } from "preact";
 import { useCallback } from "preact/hooks";
 import type { ProjectedSample, QualitySummary, SetProjection } from "segfair";
 import { Chart } from "../components/Chart";
+import { formatCount } from "../components/count";
 import { sideColours } from "./colours";
-import { count } from "./figures";
 import { sides } from "./state";
 
 interface Props {
@@ -55,7 +55,7 @@ export function Projection({ summary, projection }: Props): JSX.Element {
       <Chart label="Real and generated samples on their two main axes" fileName="projection" draw={draw}>
         <span style={{ color: sideColours.real }}>●</span> Real and{" "}
         <span style={{ color: sideColours.generated }}>▲</span> generated samples on their two main axes
-        {isPart && `; a random ${count(projection.samples.length)} are shown`}. Point at one for its name.
+        {isPart && `; a random ${formatCount(projection.samples.length)} are shown`}. Point at one for its name.
       </Chart>
     </section>
   );

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
+import { formatCount } from "../components/count";
 import { Notice } from "../components/Notice";
 import { Progress } from "../components/Progress";
-import { count } from "./figures";
 import { Findings } from "./Findings";
 import { Groups } from "./Groups";
 import { Inputs } from "./Inputs";
@@ -18,8 +18,8 @@ function Unreadable(): JSX.Element | null {
   return (
     <Notice tone="error">
       <p>
-        <strong>Files that give no sample: {count(problems.length)}.</strong> Leaving out failed generations makes a
-        generator look better than it is, so the result will name them.
+        <strong>Files that give no sample: {formatCount(problems.length)}.</strong> Leaving out failed generations makes
+        a generator look better than it is, so the result will name them.
       </p>
       <ul>
         {problems.slice(0, listedProblems).map(({ path, cause }, index) => (
@@ -27,7 +27,7 @@ function Unreadable(): JSX.Element | null {
             <code>{path}</code>: {cause}
           </li>
         ))}
-        {problems.length > listedProblems && <li>and {count(problems.length - listedProblems)} more</li>}
+        {problems.length > listedProblems && <li>and {formatCount(problems.length - listedProblems)} more</li>}
       </ul>
       <button onClick={state.leaveOutUnreadable}>Go on without them</button>
     </Notice>

@@ -1,7 +1,9 @@
 import type { JSX } from "preact";
 import type { BaselineScore, QualitySummary } from "segfair";
+import { formatCount } from "../components/count";
 import { Notice } from "../components/Notice";
-import { baselineOf, count, figure, rangeText, verdictWords } from "./figures";
+import { Scroll } from "../components/Scroll";
+import { baselineOf, figure, rangeText, verdictWords } from "./figures";
 import * as state from "./state";
 
 /** Three cells: generated, real, and the verdict. */
@@ -53,15 +55,15 @@ export function Scores({ summary }: { summary: QualitySummary }): JSX.Element {
   const whole = state.groupResults.value[0];
   const baseline = whole?.baseline;
   const isFinished = !!whole && !state.progress.value && !state.wasCancelled.value;
-  const atSize = baseline && <span class="muted quality-range">n = {count(baseline.size)}, 95% range</span>;
+  const atSize = baseline && <span class="muted quality-range">n = {formatCount(baseline.size)}, 95% range</span>;
   return (
     <section>
       <h2>Scores {state.isExample.value && <span class="badge">Synthetic example</span>}</h2>
       <p>
-        {count(summary.generated.names.length)} generated samples against {count(summary.real.names.length)} real ones.
-        Features: <strong>{summary.features}</strong>. Distance: {summary.distance}.
+        {formatCount(summary.generated.names.length)} generated samples against {formatCount(summary.real.names.length)}{" "}
+        real ones. Features: <strong>{summary.features}</strong>. Distance: {summary.distance}.
       </p>
-      <div class="scroll" tabIndex={0} role="region" aria-label="Scores">
+      <Scroll label="Scores">
         <table class="quality-table">
           <thead>
             <tr>
@@ -79,27 +81,25 @@ export function Scores({ summary }: { summary: QualitySummary }): JSX.Element {
             </tr>
           </thead>
           <tbody>
-            {state.metrics.value
-              .filter(({ metric }) => summary.scores[metric] !== undefined)
-              .map(({ metric, name, meaning }) => (
-                <tr key={metric} data-metric={metric}>
-                  <th scope="row">
-                    {name} <span class="muted quality-range quality-meaning">{meaning}</span>
-                  </th>
-                  <td class="number" title={String(summary.scores[metric])}>
-                    {figure(summary.scores[metric])}
-                  </td>
-                  <BaselineCells score={baselineOf(whole, metric)} />
-                </tr>
-              ))}
+            {state.scoredMetrics.value.map(({ metric, name, meaning }) => (
+              <tr key={metric} data-metric={metric}>
+                <th scope="row">
+                  {name} <span class="muted quality-range quality-meaning">{meaning}</span>
+                </th>
+                <td class="number" title={String(summary.scores[metric])}>
+                  {figure(summary.scores[metric])}
+                </td>
+                <BaselineCells score={baselineOf(whole, metric)} />
+              </tr>
+            ))}
           </tbody>
         </table>
-      </div>
+      </Scroll>
       {baseline && (
         <p class="muted quality-footnote">
-          Scores depend on the number of samples. So the real patients were split in two {count(baseline.draws)} times,
-          and one half was scored against {count(baseline.size)} generated samples and against the other half. “Like
-          real” means that the generated mean lies in the real range; it does not prove the sets alike.
+          Scores depend on the number of samples. So the real patients were split in two {formatCount(baseline.draws)}{" "}
+          times, and one half was scored against {formatCount(baseline.size)} generated samples and against the other
+          half. “Like real” means that the generated mean lies in the real range; it does not prove the sets alike.
         </p>
       )}
       {[...summary.notes, ...(whole?.notes ?? [])].map((note) => (

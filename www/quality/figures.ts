@@ -19,10 +19,6 @@ export function rangeText({ low, high }: DrawRange): string {
   return `${figure(low)} to ${figure(high)}`;
 }
 
-export function count(value: number): string {
-  return value.toLocaleString("en");
-}
-
 export function baselineOf(group: GroupQuality | undefined, metric: QualityMetric): BaselineScore | undefined {
   return group?.baseline?.scores.find((score) => score.metric === metric);
 }

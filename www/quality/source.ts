@@ -1,5 +1,6 @@
 // One side's files, and the features that have been worked out from them so far.
 import type { Entry, SetPlan } from "segfair";
+import { countOf } from "../components/count";
 import { type Dropped, filesByHandle, givenFiles } from "../components/dropped";
 import type { CoreWorker } from "../worker/bridge";
 import type { WorkerPool } from "../worker/pool";
@@ -41,7 +42,7 @@ export class SetSource {
   /** The folder or file that was dropped. */
   get name(): string {
     const tops = new Set(this.dropped.map(({ path }) => path.split("/")[0]));
-    return tops.size === 1 ? [...tops].join() : `${this.dropped.length.toLocaleString("en")} files`;
+    return tops.size === 1 ? [...tops].join() : countOf(this.dropped.length, "file");
   }
 
   async plan(worker: CoreWorker, features: Features): Promise<Reading> {

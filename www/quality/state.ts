@@ -1,5 +1,5 @@
 // The inputs, the results, and the steps from one to the other: read, compare, then baselines and groups.
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import type {
   FileProblem,
   GroupChoice,
@@ -40,8 +40,11 @@ export const error = signal<string>();
 export const unreadable = signal<FileProblem[]>([]);
 export const wasCancelled = signal(false);
 
-export const metrics = signal<QualityMetricWords[]>([]);
+const metrics = signal<QualityMetricWords[]>([]);
 export const summary = signal<QualitySummary>();
+export const scoredMetrics = computed(() =>
+  metrics.value.filter(({ metric }) => summary.value?.scores[metric] !== undefined),
+);
 export const projection = signal<SetProjection>();
 export const sampleGroups = signal<SampleGroups>();
 /** The whole sets, then each group, as they arrive. */

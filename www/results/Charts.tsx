@@ -2,9 +2,9 @@ import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Breakdown, CaseQuery, Estimates, Metric } from "segfair";
+import { named, Select } from "../components/Select";
 import { blandAltmanPlot, distributionPlot, type Drawing, forestPlot, sizePlot, tradeOffPlot } from "./plots";
 import { PointChart } from "./PointChart";
-import { Select } from "./Select";
 import { ask } from "./state";
 import { useAnswer } from "./useAnswer";
 
@@ -115,30 +115,29 @@ export function Charts(props: Props): JSX.Element {
   const structure = pick(chosen.value.structure, structures);
   const panels = isRatio(kind) || structures.length > maxPanels ? [structure] : structures;
   const set = (choice: typeof chosen.value): unknown => (chosen.value = { ...chosen.value, ...choice });
-  const named = (names: string[]): [string, string][] => names.map((name) => [name, name]);
 
   return (
     <div class="charts">
-      <div class="row">
+      <div class="row inline-fields">
         <Select
           label="Chart"
           value={kind}
-          choices={offered.map((own) => [own, kinds[own].name])}
-          onValue={(own) => set({ kind: own })}
+          options={offered.map((own) => [own, kinds[own].name])}
+          onChange={(own) => set({ kind: own })}
         />
-        {!isRatio(kind) && (
-          <Select label="Metric" value={metric} choices={metrics} onValue={(own) => set({ metric: own })} />
+        {!isRatio(kind) && metrics.length > 1 && (
+          <Select label="Metric" value={metric} options={metrics} onChange={(own) => set({ metric: own })} />
         )}
         {!isRatio(kind) && structures.length > maxPanels && (
           <Select
             label="Structure"
             value={structure}
-            choices={named(structures)}
-            onValue={(own) => set({ structure: own })}
+            options={named(structures)}
+            onChange={(own) => set({ structure: own })}
           />
         )}
-        {kind !== "forest" && kind !== "trade-off" && (
-          <Select label="Method" value={method} choices={named(methods)} onValue={(own) => set({ method: own })} />
+        {kind !== "forest" && kind !== "trade-off" && methods.length > 1 && (
+          <Select label="Method" value={method} options={named(methods)} onChange={(own) => set({ method: own })} />
         )}
         <span class="table-note">{kinds[kind].caption} Click a point to see its cases.</span>
       </div>

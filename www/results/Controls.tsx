@@ -1,8 +1,11 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
-import type { AnalysisOptions, ColumnChoice, Estimates, PatientSource } from "segfair";
+import type { AnalysisOptions, ColumnChoice, Estimates } from "segfair";
+import { Checkbox, toggled } from "../components/Checkbox";
+import { Input, WholeNumber } from "../components/Input";
+import { patientOptions } from "../components/patients";
+import { named, Select } from "../components/Select";
 import { analysisOptions, choose } from "./state";
-import { Select } from "./Select";
 
 interface Props {
   estimates: Estimates;
@@ -11,33 +14,28 @@ interface Props {
 
 const sameAttribute = (a: string[], b: string[]): boolean => JSON.stringify(a) === JSON.stringify(b);
 
-function Chip(props: { label: string; checked: boolean; disabled?: boolean; onToggle: () => void }): JSX.Element {
-  return (
-    <label class="chip">
-      <input type="checkbox" checked={props.checked} disabled={props.disabled} onChange={props.onToggle} />
-      {props.label}
-    </label>
-  );
-}
+const edgesIn = (text: string): number[] =>
+  text
+    .split(/[\s,;]+/)
+    .filter(Boolean)
+    .map(Number);
 
 function BinEdges({ column, options }: { column: ColumnChoice; options: Required<AnalysisOptions> }): JSX.Element {
-  function onChange({ currentTarget: input }: { currentTarget: HTMLInputElement }): void {
+  function problemWith(text: string): string | undefined {
     // A comma between digits could be a decimal comma or a separator, so only whole numbers are split at it.
-    const isAmbiguous = /\d,\d/.test(input.value) && !column.bin_edges?.every(Number.isInteger);
-    const edges = input.value
-      .split(/[\s,;]+/)
-      .filter(Boolean)
-      .map(Number);
-    const isValid = !isAmbiguous && edges.every(Number.isFinite);
-    input.setCustomValidity(isValid ? "" : "Give numbers with decimal points and spaces between them, as in 50 62.5");
-    if (!input.reportValidity()) return;
+    const isAmbiguous = /\d,\d/.test(text) && !column.bin_edges?.every(Number.isInteger);
+    const isValid = !isAmbiguous && edgesIn(text).every(Number.isFinite);
+    return isValid ? undefined : "Give numbers with decimal points and spaces between them, as in 50 62.5";
+  }
+  function onChange(text: string): void {
+    const edges = edgesIn(text);
     const others = options.bins.filter((bins) => bins.column !== column.name);
     choose({ bins: edges.length > 0 ? [...others, { column: column.name, edges }] : others });
   }
-  const text = column.bin_edges?.join(", ");
   return (
     <label class="inline-field">
-      Split {column.name} at <input key={text} size={12} defaultValue={text} onChange={onChange} />
+      Split {column.name} at{" "}
+      <Input size={12} value={column.bin_edges?.join(", ") ?? ""} {...{ problemWith, onChange }} />
     </label>
   );
 }
@@ -45,26 +43,18 @@ function BinEdges({ column, options }: { column: ColumnChoice; options: Required
 function Intersection({ names, onAdd }: { names: string[]; onAdd: (attribute: string[]) => void }): JSX.Element {
   const chosen = useSignal([0, 1]);
   const pair = chosen.value.map((index) => names[index] ?? "");
+  const select = (side: number, label: string): JSX.Element => (
+    <Select
+      hideLabel
+      label={label}
+      value={pair[side] ?? ""}
+      options={named(names)}
+      onChange={(name) => (chosen.value = chosen.value.with(side, names.indexOf(name)))}
+    />
+  );
   return (
     <span class="inline-field">
-      {["First attribute to intersect", "Second attribute to intersect"].map((label, side) => (
-        <>
-          {side === 1 && "×"}
-          <select
-            aria-label={label}
-            value={pair[side]}
-            onChange={({ currentTarget }) =>
-              (chosen.value = chosen.value.map((old, own) => (own === side ? currentTarget.selectedIndex : old)))
-            }
-          >
-            {names.map((name) => (
-              <option key={name} value={name}>
-                {name}
-              </option>
-            ))}
-          </select>
-        </>
-      ))}
+      {select(0, "First attribute to intersect")}×{select(1, "Second attribute to intersect")}
       <button disabled={pair[0] === pair[1]} onClick={() => onAdd(pair)}>
         Intersect
       </button>
@@ -87,14 +77,14 @@ function Groups({ estimates, options }: Props): JSX.Element {
       <div class="row" role="group" aria-label="Group by">
         <strong>Group by</strong>
         {offered.map((attribute) => (
-          <Chip
+          <Checkbox
             key={JSON.stringify(attribute)}
-            label={attribute.join(" × ")}
+            class="chip"
             checked={isChosen(attribute)}
-            onToggle={() =>
-              choose({ attributes: isChosen(attribute) ? without(attribute) : [...attributes, attribute] })
-            }
-          />
+            onChange={(isOn) => choose({ attributes: isOn ? [...attributes, attribute] : without(attribute) })}
+          >
+            {attribute.join(" × ")}
+          </Checkbox>
         ))}
       </div>
       {estimates.columns
@@ -109,88 +99,71 @@ function Groups({ estimates, options }: Props): JSX.Element {
   );
 }
 
-function WholeNumber(props: { label: string; value: number; onValue: (value: number) => void }): JSX.Element {
-  return (
-    <label class="field">
-      {props.label}
-      <input
-        key={props.value}
-        type="number"
-        required
-        min={0}
-        max={2 ** 32 - 1}
-        defaultValue={props.value}
-        onChange={({ currentTarget: input }) => input.reportValidity() && props.onValue(input.valueAsNumber)}
-      />
-    </label>
-  );
-}
-
 function Conventions({ estimates: { columns, metrics, overview }, options }: Props): JSX.Element {
   const followsFairseg = options.empty_masks === "fairseg";
-  const patientSources: [PatientSource, string][] = [
-    ["none", "Every case is another patient"],
-    ["ids", "Case id without eye, visit or slice"],
-    ...columns.map(({ name }): [PatientSource, string] => [{ column: name }, `Column “${name}”`]),
-  ];
   return (
     <details>
       <summary>Metrics, patients and conventions</summary>
       <div class="row" role="group" aria-label="Metrics">
-        {metrics.map(([metric, label]) => {
-          const others = options.metrics.filter((chosen) => chosen !== metric);
-          const checked = others.length < options.metrics.length;
-          const onToggle = (): void => choose({ metrics: checked ? others : [...others, metric] });
-          return (
-            <Chip key={metric} label={label} checked={checked} disabled={others.length === 0} onToggle={onToggle} />
-          );
-        })}
+        {metrics.map(([metric, label]) => (
+          <Checkbox
+            key={metric}
+            class="chip"
+            checked={options.metrics.includes(metric)}
+            disabled={options.metrics.every((chosen) => chosen === metric)}
+            onChange={(isOn) => choose({ metrics: toggled(options.metrics, metric, isOn) })}
+          >
+            {label}
+          </Checkbox>
+        ))}
       </div>
       <div class="row">
         <Select
           label="Patients"
           value={options.patient}
-          choices={patientSources}
-          onValue={(patient) => choose({ patient })}
+          options={patientOptions(columns.map(({ name }) => name))}
+          onChange={(patient) => choose({ patient })}
         />
         <Select
           label="Equity formula"
           value={options.equity}
-          choices={[
+          options={[
             ["sd", "Sample SD (FairDiff)"],
             ["sum", "Sum of differences (FairSeg)"],
             ["population-sd", "Population SD (FairMedFM)"],
           ]}
-          onValue={(equity) => choose({ equity })}
+          onChange={(equity) => choose({ equity })}
         />
         <Select
           label="HD95 variant"
           value={followsFairseg ? "pooled" : options.hd95}
           disabled={followsFairseg || overview.hd95_unstated}
-          choices={[
+          options={[
             ["max", "Max (MONAI)"],
             ["pooled", "Pooled (MedPy)"],
             ["surfel", "Surfel (DeepMind)"],
           ]}
-          onValue={(hd95) => choose({ hd95 })}
+          onChange={(hd95) => choose({ hd95 })}
         />
         <Select
           label="Empty masks"
           value={options.empty_masks}
-          choices={[
+          options={[
             ["penalise", "Failures get the worst score"],
             ["fairseg", "As FairSeg’s script"],
           ]}
-          onValue={(rule) => choose({ empty_masks: rule })}
+          onChange={(rule) => choose({ empty_masks: rule })}
         />
-        <Select
-          label="Baseline"
-          value={options.baseline}
-          choices={overview.methods.map((method) => [method, method])}
-          onValue={(baseline) => choose({ baseline })}
-        />
-        <WholeNumber label="Resamples" value={options.resamples} onValue={(resamples) => choose({ resamples })} />
-        <WholeNumber label="Seed" value={options.seed} onValue={(seed) => choose({ seed })} />
+        {overview.methods.length > 1 && (
+          <Select
+            label="Baseline"
+            value={options.baseline}
+            options={named(overview.methods)}
+            onChange={(baseline) => choose({ baseline })}
+          />
+        )}
+        <WholeNumber label="Resamples" value={options.resamples} onChange={(resamples) => choose({ resamples })} />
+        <WholeNumber label="Seed" value={options.seed} onChange={(seed) => choose({ seed })} />
       </div>
     </details>
   );

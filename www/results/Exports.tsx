@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import type { ExportFormat } from "segfair";
+import { Checkbox } from "../components/Checkbox";
 import { download } from "../components/download";
 import { ask, markScoresSaved, reportProblem } from "./state";
 
@@ -48,10 +49,14 @@ export function Exports(): JSX.Element {
           {label}
         </button>
       ))}
-      <label class="muted" title="Also leaves out case ids and file names">
-        <input type="checkbox" checked={shareable.value} onChange={() => (shareable.value = !shareable.value)} />{" "}
+      <Checkbox
+        class="muted"
+        title="Also leaves out case ids and file names"
+        checked={shareable.value}
+        onChange={(isOn) => (shareable.value = isOn)}
+      >
         withhold small groups
-      </label>
+      </Checkbox>
       <span class="muted" role="status">
         {preparing.value > 0 && "Preparing the file…"}
       </span>

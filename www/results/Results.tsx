@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import type { AnalysisPart, Estimates, ReportSection, ReportTable } from "segfair";
+import { formatCount } from "../components/count";
 import { Notice } from "../components/Notice";
 import { CaseList } from "./CaseList";
 import { Charts, type OpenCases } from "./Charts";
@@ -131,7 +132,7 @@ export function Results({ onOpenCases }: { onOpenCases: (selection: CaseSelectio
           <Disclosure summary="What the conventions change">
             <ConventionEffects estimates={estimates} />
           </Disclosure>
-          <Disclosure summary={`All ${study.value.scores.length.toLocaleString("en")} per-case scores`}>
+          <Disclosure summary={`All ${formatCount(study.value.scores.length)} per-case scores`}>
             <CaseList estimates={estimates} rowCount={study.value.scores.length} onOpenCases={onOpenCases} />
           </Disclosure>
           <Disclosure summary="Methods, in a paragraph">

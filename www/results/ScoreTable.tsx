@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { CaseQuery, ReportCell, ReportTable } from "segfair";
+import { Scroll } from "../components/Scroll";
 
 interface Props {
   table: ReportTable;
@@ -56,7 +57,7 @@ export function ScoreTable({ table, awaitsIntervals, onOpen }: Props): JSX.Eleme
 
   return (
     <div class="score-table">
-      <div class="scroll" tabIndex={0} role="group" aria-label={table.title}>
+      <Scroll label={table.title}>
         <table onKeyDown={moveFocus}>
           <caption class="visually-hidden">{table.title}</caption>
           <thead>
@@ -95,7 +96,7 @@ export function ScoreTable({ table, awaitsIntervals, onOpen }: Props): JSX.Eleme
             </tbody>
           ))}
         </table>
-      </div>
+      </Scroll>
       <p class="table-note">
         {cells.some(({ asides }) => asides.length > 0) && "Small print gives 95% intervals and empty masks. "}
         {cells.some(({ worst }) => worst) && "The worst group is shaded. "}

@@ -3,6 +3,7 @@ import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { CaseOverview, SliceOutlines } from "segfair";
+import { Checkbox, toggled } from "../components/Checkbox";
 import { messageOf, Notice } from "../components/Notice";
 import { cohortWorker } from "./cohort-worker";
 
@@ -149,19 +150,15 @@ export function CasePicture({ id, structure, method, methods }: Props): JSX.Elem
           <span class="swatch truth" /> Truth
         </span>
         {methods.map((name, index) => (
-          <label key={name} title={overview.failures[index]}>
-            <input
-              type="checkbox"
-              checked={shownMethods.value.includes(name)}
-              onChange={({ currentTarget }) =>
-                (shownMethods.value = currentTarget.checked
-                  ? [...shownMethods.value, name]
-                  : shownMethods.value.filter((other) => other !== name))
-              }
-            />{" "}
+          <Checkbox
+            key={name}
+            title={overview.failures[index]}
+            checked={shownMethods.value.includes(name)}
+            onChange={(isOn) => (shownMethods.value = toggled(shownMethods.value, name, isOn))}
+          >
             <span class="swatch" style={{ background: colourOf(index) }} /> {name}
             {overview.failures[index] && " (no usable file)"}
-          </label>
+          </Checkbox>
         ))}
       </div>
       <div class="row">

@@ -2,6 +2,7 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { formatCount } from "../components/count";
 import { Notice } from "../components/Notice";
 import type { CaseSelection } from "../results/state";
 import { CasePicture } from "./CasePicture";
@@ -41,7 +42,7 @@ export function CaseViewer({ selection, onClose }: { selection: CaseSelection; o
           ←
         </button>
         <span role="status">
-          {Math.min(position.value + 1, cases.length)} of {cases.length.toLocaleString("en")}
+          {Math.min(position.value + 1, cases.length)} of {formatCount(cases.length)}
         </span>
         <button aria-label="Next case" onClick={() => move(1)}>
           →

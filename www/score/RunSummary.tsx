@@ -1,8 +1,10 @@
 // What stands between the files and the tables: how they were read, and every case that failed.
 import type { JSX } from "preact";
 import type { FailedCase } from "segfair";
+import { Checkbox } from "../components/Checkbox";
 import { countOf } from "../components/count";
 import { messageOf, Notice } from "../components/Notice";
+import { ShortList } from "../components/Scroll";
 import { study } from "../results/state";
 import { MissingChoice } from "./review/MissingChoice";
 import { Notes } from "./review/Notes";
@@ -15,14 +17,14 @@ function Failures({ failed }: { failed: FailedCase[] }): JSX.Element {
   return (
     <Notice tone="warning">
       <strong>{countOf(new Set(failed.map(({ id }) => id)).size, "case")} could not be scored as given.</strong>
-      <ul class="scroll short-list" tabIndex={0} aria-label="Failed cases">
+      <ShortList label="Failed cases">
         {failed.slice(0, listedFailures).map(({ id, method, cause, scored_as_missed }) => (
           <li key={`${id} ${method}`}>
             <b>{id}</b> is {scored_as_missed ? "scored as missed" : "left out"}. {cause}
           </li>
         ))}
         {failed.length > listedFailures && <li>The per-case download lists the rest.</li>}
-      </ul>
+      </ShortList>
       {failed.some(({ method }) => method !== undefined) && (
         <MissingChoice value={isMissed ? "zero" : "skip"} onChange={state.decideMissing} />
       )}
@@ -36,14 +38,12 @@ export function SitesChoice(): JSX.Element | null {
   if (files.length < 2 || !files.every(({ path }) => /\.(csv|tsv|xlsx)$/i.test(path))) return null;
   return (
     <p>
-      <label>
-        <input
-          type="checkbox"
-          checked={state.poolOptions.value.separate_sites ?? false}
-          onChange={({ currentTarget }) => state.choosePooling({ separate_sites: currentTarget.checked })}
-        />{" "}
+      <Checkbox
+        checked={state.poolOptions.value.separate_sites ?? false}
+        onChange={(separate_sites) => state.choosePooling({ separate_sites })}
+      >
         Each score table is a site with its own case and patient ids
-      </label>
+      </Checkbox>
     </p>
   );
 }

@@ -1,8 +1,10 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import type { Plan } from "segfair";
+import { Checkbox } from "../../components/Checkbox";
+import { OptionalNumber } from "../../components/Input";
+import { Select } from "../../components/Select";
 import { choose } from "../state";
-import { Select } from "./Select";
 
 const resizes = [
   [undefined, "Count as failed"],
@@ -19,8 +21,8 @@ const axisOrders = [
 export function Geometry({ confirmed }: Plan): JSX.Element {
   const sides = useSignal<(number | undefined)[]>(confirmed.spacing_mm ?? [undefined, undefined, undefined]);
 
-  function setSide(axis: number, text: string): void {
-    sides.value = sides.value.with(axis, text ? Number(text) : undefined);
+  function setSide(axis: number, mm: number | undefined): void {
+    sides.value = sides.value.with(axis, mm);
     const [x, y, z] = sides.value;
     choose({ spacing_mm: x === undefined || y === undefined ? undefined : [x, y, z ?? 1] });
   }
@@ -42,39 +44,30 @@ export function Geometry({ confirmed }: Plan): JSX.Element {
           onChange={(transpose) => choose({ transpose })}
         />
         {["Column", "Row", "Slice"].map((name, axis) => (
-          <label key={name} class="field">
-            {name} spacing, mm
-            <input
-              type="number"
-              min="0"
-              step="any"
-              placeholder="from files"
-              value={sides.value[axis] ?? ""}
-              onChange={({ currentTarget }) => setSide(axis, currentTarget.value)}
-            />
-          </label>
-        ))}
-        <label class="field">
-          NSD tolerance
-          <input
-            type="number"
-            min="0"
-            step="any"
-            placeholder="2"
-            value={confirmed.nsd_tolerance ?? ""}
-            onChange={({ currentTarget: { value } }) => choose({ nsd_tolerance: value ? Number(value) : undefined })}
+          <OptionalNumber
+            key={name}
+            label={`${name} spacing, mm`}
+            min={0}
+            placeholder="from files"
+            value={sides.value[axis]}
+            onChange={(mm) => setSide(axis, mm)}
           />
-        </label>
+        ))}
+        <OptionalNumber
+          label="NSD tolerance"
+          min={0}
+          placeholder="2"
+          value={confirmed.nsd_tolerance}
+          onChange={(nsd_tolerance) => choose({ nsd_tolerance })}
+        />
       </div>
       <p>
-        <label>
-          <input
-            type="checkbox"
-            checked={confirmed.ignore_geometry}
-            onChange={({ currentTarget }) => choose({ ignore_geometry: currentTarget.checked })}
-          />{" "}
+        <Checkbox
+          checked={confirmed.ignore_geometry ?? false}
+          onChange={(ignore_geometry) => choose({ ignore_geometry })}
+        >
           Ignore the position and spacing in the predictions’ headers
-        </label>
+        </Checkbox>
       </p>
     </>
   );

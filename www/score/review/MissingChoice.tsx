@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { MissingRule } from "segfair";
-import { Select } from "./Select";
+import { Select } from "../../components/Select";
 
 const options = [
   ["zero", "Score it as missed"],

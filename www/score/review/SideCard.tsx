@@ -1,9 +1,10 @@
 // One side's values, what they are taken to mean, and a picture to check that by.
 import type { JSX } from "preact";
 import type { SideChoice, SideSummary } from "segfair";
+import { Input, OptionalNumber } from "../../components/Input";
 import { seriesColours } from "../../components/palette";
+import { named, Select } from "../../components/Select";
 import { chooseForSide } from "../state";
-import { Select } from "./Select";
 
 const listedLabels = 40;
 const backgroundColour = "#14171a";
@@ -44,11 +45,11 @@ function LabelFields(side: SideSummary): JSX.Element {
         <li key={value}>
           {!side.is_soft && <span class="swatch" style={{ background: colourOf(index) }} />}
           <code>{value}</code>
-          <input
+          <Input
             aria-label={`Meaning of ${value} in ${side.name}`}
             placeholder="background"
             value={structures.join(", ")}
-            onChange={({ currentTarget }) => rename(value, currentTarget.value)}
+            onChange={(text) => rename(value, text)}
           />
         </li>
       ))}
@@ -79,21 +80,15 @@ export function SideCard({ side, chosen }: { side: SideSummary; chosen: SideChoi
         {hasLevels && <LabelFields {...side} />}
         <div class="row">
           {(side.is_soft || threshold !== undefined) && (
-            <label class="field">
-              Structure from
-              <input
-                type="number"
-                step="any"
-                aria-label={`Threshold of ${name}`}
-                value={threshold ?? ""}
-                onChange={({ currentTarget: { value } }) =>
-                  chooseForSide(name, { threshold: value ? Number(value) : undefined })
-                }
-              />
-            </label>
+            <OptionalNumber
+              label="Structure from"
+              aria-label={`Threshold of ${name}`}
+              value={threshold}
+              onChange={(from) => chooseForSide(name, { threshold: from })}
+            />
           )}
           {parts.length === 0 && (
-            <Select<string | undefined>
+            <Select
               label="Encoding"
               value={chosen?.labels}
               options={
@@ -116,7 +111,7 @@ export function SideCard({ side, chosen }: { side: SideSummary; chosen: SideChoi
             <Select
               label="The mask is the array"
               value={chosen?.key}
-              options={key_options.map((key) => [key, key])}
+              options={named(key_options)}
               onChange={(key) => chooseForSide(name, { key })}
             />
           )}

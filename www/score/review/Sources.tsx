@@ -1,7 +1,10 @@
 import type { JSX } from "preact";
 import type { Plan, SourceSummary } from "segfair";
+import { formatCount } from "../../components/count";
+import { Input } from "../../components/Input";
+import { Scroll } from "../../components/Scroll";
+import { Select } from "../../components/Select";
 import { choose } from "../state";
-import { Select } from "./Select";
 
 const roles = [
   ["truth", "True masks"],
@@ -23,7 +26,7 @@ export function Sources({ sources }: Plan): JSX.Element {
   return (
     <>
       <h2>Sets</h2>
-      <div class="scroll" tabIndex={0} role="region" aria-label="Sets">
+      <Scroll label="Sets">
         <table>
           <thead>
             <tr>
@@ -38,7 +41,7 @@ export function Sources({ sources }: Plan): JSX.Element {
             {sources.map((source) => (
               <tr key={source.name}>
                 <th scope="row">{source.name}</th>
-                <td class="number">{source.mask_count.toLocaleString("en")}</td>
+                <td class="number">{formatCount(source.mask_count)}</td>
                 <td class="muted">{source.example}</td>
                 <td>
                   <Select
@@ -51,10 +54,11 @@ export function Sources({ sources }: Plan): JSX.Element {
                 </td>
                 <td>
                   {source.role === "prediction" && (
-                    <input
+                    <Input
+                      required
                       aria-label={`Method of ${source.name}`}
                       value={source.method}
-                      onChange={({ currentTarget }) => change({ ...source, method: currentTarget.value })}
+                      onChange={(method) => change({ ...source, method: method.trim() })}
                     />
                   )}
                 </td>
@@ -62,7 +66,7 @@ export function Sources({ sources }: Plan): JSX.Element {
             ))}
           </tbody>
         </table>
-      </div>
+      </Scroll>
     </>
   );
 }

@@ -1,7 +1,9 @@
 import type { JSX } from "preact";
 import type { Plan, TableChoice } from "segfair";
+import { Checkbox } from "../../components/Checkbox";
+import { formatCount } from "../../components/count";
+import { named, Select } from "../../components/Select";
 import { choices, choose } from "../state";
-import { Select } from "./Select";
 
 function chooseTable(changed: TableChoice): void {
   choose({ tables: [...(choices.value.tables ?? []).filter(({ path }) => path !== changed.path), changed] });
@@ -14,26 +16,19 @@ export function Tables({ tables, case_count }: Plan): JSX.Element {
       {tables.length === 0 && <p class="muted">None was dropped. FairSeg’s .npz files bring their own attributes.</p>}
       {tables.map(({ path, columns, is_used, id_column, matched_count }) => (
         <div key={path} class="row table-choice">
-          <label>
-            <input
-              type="checkbox"
-              checked={is_used}
-              onChange={({ currentTarget }) => chooseTable({ path, is_used: currentTarget.checked })}
-            />{" "}
+          <Checkbox checked={is_used} onChange={(isOn) => chooseTable({ path, is_used: isOn })}>
             <b>{path}</b>
-          </label>
+          </Checkbox>
           {is_used && (
-            <Select<string | undefined>
+            <Select
               label="Id column"
               value={id_column}
-              options={[[undefined, "Not found"] as const, ...columns.map((column) => [column, column] as const)].slice(
-                id_column ? 1 : 0,
-              )}
+              options={id_column ? named(columns) : [[undefined, "Not found"], ...named(columns)]}
               onChange={(column) => chooseTable({ path, is_used, id_column: column })}
             />
           )}
           <span class="muted">
-            {is_used && `Has ${matched_count.toLocaleString("en")} of ${case_count.toLocaleString("en")} cases. `}
+            {is_used && `Has ${formatCount(matched_count)} of ${formatCount(case_count)} cases. `}
             Columns: {columns.join(", ") || "none"}.
           </span>
         </div>
