@@ -74,6 +74,9 @@ test("a table that was not understood says so, and can be corrected", async ({ p
   await expectAccessible(page);
   await page.getByLabel("Row 2, column 3", { exact: true }).fill("0.70");
   await expect(summary(page)).toContainText("No findings; 2 of 2 scores checked.");
+
+  await paste(page, "Method Dice IoU\nA 0.81 0.90");
+  await expect(page.getByRole("group", { name: "Table 1 as it was read" })).toContainText("0.90");
 });
 
 test("group sizes can explain an overall below its groups", async ({ page }) => {
@@ -124,4 +127,17 @@ test("the example fits a phone, in the dark", async ({ page }) => {
   await expect(findings(page)).toHaveCount(18);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
   await expectAccessible(page);
+});
+
+test("the example's tables fit a small laptop, and a saved chart has its legend", async ({ page }) => {
+  await page.setViewportSize({ width: 1100, height: 740 });
+  await page.getByRole("button", { name: "Try the FairDiff paper’s tables" }).click();
+  await expect(findings(page)).toHaveCount(18);
+  for (const number of [1, 2, 3, 4]) {
+    const table = page.getByRole("group", { name: `Table ${number} as it was read` });
+    await table.scrollIntoViewIfNeeded();
+    expect(await table.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
+  }
+  const chart = await downloaded(page.getByRole("button", { name: /Save as SVG.*Table 1/ }));
+  expect(String(chart)).toMatch(/>Asian<.*>Black<.*>White</);
 });

@@ -3,6 +3,7 @@ import path from "node:path";
 import type { Page } from "@playwright/test";
 import { openModel, openCorePage } from "./core-page.ts";
 import { data, downloaded, drop, expect, expectAccessible, openPage, segfair, test } from "./fixtures.ts";
+import { giveSet } from "./quality-page.ts";
 
 const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name, exact: true });
 const samples = (page: Page) => page.getByRole("region", { name: "Samples" });
@@ -48,7 +49,36 @@ test("one button turns noise into masks, which download and go on to the quality
   await generate(page, { Count: "5" }, /^5 masks/);
   await button(page, "Send to quality").click();
   await expect(page).toHaveURL(/#quality$/);
+  await expect(page.getByText("starts once the real set is here")).toBeVisible();
 });
+
+for (const tableComes of ["with the masks", "later"]) {
+  test(`samples take their groups to the quality view, from a table that comes ${tableComes}`, async ({ page }) => {
+    const folder = test.info().outputPath("eyes");
+    segfair("sample", "--count", "30", "--formats", "masks", "--out", folder);
+    await openPage(page, "generate");
+    await page.getByLabel("Choose folder").setInputFiles(tableComes === "later" ? path.join(folder, "masks") : folder);
+    if (tableComes === "later") await giveSet(page, "Case table", path.join(folder, "samples.csv"));
+    await page.getByLabel("Groups from").selectOption("phantom");
+    await page.getByLabel("Training steps").fill("500");
+    await button(page, "Train").click();
+    await expect(button(page, "Generate from it")).toBeVisible();
+    await page.getByLabel("Group", { exact: true }).selectOption("healthy");
+    await button(page, "Generate from it").click();
+    await expect(samples(page).getByRole("status")).toContainText("24 masks from Your model 1");
+    await button(page, "Send to quality").click();
+    const generatedIn = (group: string) =>
+      page
+        .getByRole("row", { name: `phantom: ${group}` })
+        .getByRole("cell")
+        .nth(1);
+    await expect(generatedIn("healthy")).toHaveText("24");
+    await expect(generatedIn("glaucoma")).toHaveText("0");
+
+    await giveSet(page, "Generated set", path.join(folder, "masks"));
+    await expect(page.getByText("No phantom group is stated for the generated samples")).toBeVisible();
+  });
+}
 
 test("training in the page stops, resumes, saves, reopens and tops up the groups", async ({ page }) => {
   const folder = test.info().outputPath("eyes");

@@ -55,7 +55,9 @@ test("the example shows a neglected group and three copies, and its saved featur
   const report = await savedReport(page);
   await expect(page.getByRole("row", { name: /fundus: Darker/ })).toContainText("worse");
   await expect(page.getByRole("region", { name: /copy a real one/ }).locator("img")).toHaveCount(6);
-  await expect(page.getByRole("img", { name: /two main axes/ }).locator("circle")).toHaveCount(160);
+  await expect(page.getByRole("img", { name: /two main axes/ }).locator("circle:has(title)")).toHaveCount(160);
+  const chart = String(await downloaded(page.getByRole("button", { name: "Save as SVG: MMD by group" })));
+  expect(chart).toMatch(/>Real baseline<.*>Generated</);
   await expectAccessible(page);
 
   const saved: string[] = [];
@@ -88,6 +90,15 @@ test("a network gives the command line's scores, and a damaged image waits for a
     ["--real", real, "--generated", generated, "--features", tinyNetwork, "--skip-unreadable"],
     1e-3,
   );
+
+  const questions: string[] = [];
+  page.on("dialog", (dialog) => {
+    questions.push(dialog.message());
+    void dialog.dismiss();
+  });
+  await page.getByRole("button", { name: "Start over" }).click();
+  expect(questions).toEqual([expect.stringContaining("features have not been saved")]);
+  await expect(page.locator("[data-metric=mmd]")).toBeVisible();
 });
 
 test("matrices give the worked values, and faults get a message", async ({ page }) => {

@@ -76,6 +76,7 @@ test("regroups, bins, intersects and switches conventions", async ({ page }) => 
   await page.getByLabel("Split age at").fill("45, 65");
   await page.keyboard.press("Enter");
   await expect(section(page, "Age").getByRole("columnheader", { name: "45 to 64" })).toHaveCount(2);
+  await expect(page.getByLabel("Split age at")).toBeFocused();
   await page.getByRole("button", { name: "Intersect" }).click();
   await expect(section(page, "Race × gender").getByRole("columnheader", { name: "Black, Female" })).toHaveCount(2);
 
@@ -115,6 +116,10 @@ test("opens the cases behind a cell or a point, by mouse and keyboard", async ({
   await race.locator(".point-stepper").first().press("ArrowRight");
   await page.keyboard.press("Enter");
   await expectOpened("Cup Dice, race Black");
+
+  await race.locator("td.worst button").first().click();
+  await viewer.getByRole("button", { name: "Close" }).click();
+  await expect(race.locator("td.worst button").first()).toBeFocused();
 });
 
 test("draws and saves every chart", async ({ page }) => {

@@ -1,13 +1,17 @@
 import type { JSX } from "preact";
+import { useLayoutEffect } from "preact/hooks";
 import { download } from "../components/download";
-import { mayLackFiles } from "../components/DropZone";
-import { Notice } from "../components/Notice";
+import { HiddenFilesNote } from "./HiddenFilesNote";
 import { currentViewId } from "./navigation";
 import "./unsaved";
 import { views } from "./views";
 
 export function App({ pageSource }: { pageSource: string }): JSX.Element {
   const current = views.find(({ id }) => id === currentViewId.value) ?? views[0];
+  useLayoutEffect(() => {
+    document.title = `${current.label} · segfair`;
+    scrollTo(0, 0);
+  }, [current]);
   return (
     <>
       <header class="masthead">
@@ -22,12 +26,7 @@ export function App({ pageSource }: { pageSource: string }): JSX.Element {
         <span class="promise">Your files stay on this computer</span>
       </header>
       <main>
-        {mayLackFiles.value && (
-          <Notice>
-            When several things are dropped on a page opened from disk, this browser hides files whose names Windows
-            forbids, such as <code>12:30.png</code>. If yours have such names, drop one folder at a time.
-          </Notice>
-        )}
+        <HiddenFilesNote viewId={current.id} />
         <current.Component />
       </main>
       <footer>

@@ -7,8 +7,9 @@ export function setUnsaved(work: string, isUnsaved: boolean): void {
   else unsavedWork.delete(work);
 }
 
-export function hasUnsaved(work: string): boolean {
-  return unsavedWork.has(work);
+/** Asks the question only while the work is unsaved. */
+export function mayDiscard(work: string, question: string): boolean {
+  return !unsavedWork.has(work) || confirm(question);
 }
 
 addEventListener("beforeunload", (event) => {

@@ -77,43 +77,49 @@ export function MarkedTable({ index, title, table, scores, findings, firstNumber
   }
 
   return (
-    <Scroll label={`${title} as it was read`}>
-      <table class="printed">
-        {table.caption && <caption class="muted">{table.caption}</caption>}
-        <thead>
-          {table.rows.slice(0, table.header_rows).map((cells, row) => (
-            <tr key={row}>
-              {spans(cells, table).map(({ text, width, isNumber }, at) =>
-                text === "" ? (
-                  <td key={at} colSpan={width} />
-                ) : (
-                  <th key={at} colSpan={width} class={width > 1 ? "spanning" : isNumber ? "number" : undefined}>
-                    {text}
-                  </th>
-                ),
-              )}
-            </tr>
-          ))}
-          <tr class="roles">
-            {table.columns.map((role, column) => (
-              <td key={column} class={holdsNumbers(role) ? "number" : undefined}>
-                <span class="visually-hidden">Read as </span>
-                {describeRole(role)}
-              </td>
+    <>
+      {table.caption && <p class="muted">{table.caption}</p>}
+      <Scroll label={`${title} as it was read`}>
+        <table class="printed">
+          <thead>
+            {table.rows.slice(0, table.header_rows).map((cells, row) => (
+              <tr key={row}>
+                {spans(cells, table).map(({ text, width, isNumber }, at) =>
+                  text === "" ? (
+                    <td key={at} colSpan={width} />
+                  ) : (
+                    <th key={at} colSpan={width} class={width > 1 ? "spanning" : isNumber ? "number" : undefined}>
+                      {text}
+                    </th>
+                  ),
+                )}
+              </tr>
             ))}
-          </tr>
-        </thead>
-        <tbody>
-          {table.rows.map(
-            (_, row) =>
-              row >= table.header_rows && (
-                <tr key={row} class={continuesBlock(row) ? undefined : "starts-block"}>
-                  {table.columns.map((role, column) => bodyCell(row, column, holdsNumbers(role)))}
-                </tr>
-              ),
-          )}
-        </tbody>
-      </table>
-    </Scroll>
+            <tr class="roles">
+              {table.columns.map((role, column) => (
+                <td key={column} class={holdsNumbers(role) ? "number" : undefined}>
+                  <span class="visually-hidden">Read as </span>
+                  {describeRole(role)}
+                </td>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {table.rows.map(
+              (_, row) =>
+                row >= table.header_rows && (
+                  <tr key={row} class={continuesBlock(row) ? undefined : "starts-block"}>
+                    {table.columns.map((role, column) => bodyCell(row, column, holdsNumbers(role)))}
+                  </tr>
+                ),
+            )}
+          </tbody>
+        </table>
+      </Scroll>
+      <p class="note">
+        The small line under the header says how each column was read.
+        {findings.length > 0 && " Raised numbers point to the findings."}
+      </p>
+    </>
   );
 }

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { DropZone } from "../components/DropZone";
-import { loadExample, origin, pastedText, setClipboard, setFiles, setText, tables } from "./state";
+import { error, loadExample, origin, pastedText, setClipboard, setFiles, setText, tables } from "./state";
 
 function onPaste(event: ClipboardEvent & { currentTarget: HTMLTextAreaElement }): void {
   const { selectionStart, selectionEnd, value } = event.currentTarget;
@@ -16,7 +16,7 @@ function onPaste(event: ClipboardEvent & { currentTarget: HTMLTextAreaElement })
 
 function originText(): string {
   const from = origin.value;
-  if (typeof from === "object") return `Read from ${from.files.join(", ")}.`;
+  if (typeof from === "object" && !error.value) return `Read from ${from.files.join(", ")}.`;
   if (from === "clipboard") return "Read with the clipboard’s formatting. Editing the text above drops its bold.";
   return "Or drop a file: LaTeX, Markdown, HTML, CSV, xlsx or text.";
 }

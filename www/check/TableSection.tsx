@@ -1,11 +1,12 @@
-import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import type { CheckReport, PrintedTable, Remark } from "segfair";
+import { toggled } from "../components/Checkbox";
 import { countOf } from "../components/count";
 import { MarkedTable } from "./MarkedTable";
 import { Remarks } from "./Remarks";
 import { ScoreChart } from "./ScoreChart";
 import { SizesForm } from "./SizesForm";
+import { correcting } from "./state";
 import { TableEditor } from "./TableEditor";
 
 interface Props {
@@ -15,7 +16,7 @@ interface Props {
 }
 
 export function TableSection({ index, table, report }: Props): JSX.Element | null {
-  const isCorrecting = useSignal(false);
+  const isCorrecting = correcting.value.includes(index);
   const checked = report.tables[index];
   if (!checked) return null;
   const { title, verdict, scores } = checked;
@@ -36,11 +37,14 @@ export function TableSection({ index, table, report }: Props): JSX.Element | nul
         <h2>
           {title} <span class={`badge ${verdict}`}>{verdictText}</span>
         </h2>
-        <button aria-pressed={isCorrecting.value} onClick={() => (isCorrecting.value = !isCorrecting.value)}>
+        <button
+          aria-pressed={isCorrecting}
+          onClick={() => (correcting.value = toggled(correcting.value, index, !isCorrecting))}
+        >
           Correct cells and roles
         </button>
       </div>
-      {isCorrecting.value ? (
+      {isCorrecting ? (
         <TableEditor index={index} title={title} table={table} />
       ) : (
         <MarkedTable {...{ index, title, table, scores, findings, firstNumber, unchecked }} />

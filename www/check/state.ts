@@ -14,6 +14,8 @@ export const report = signal<CheckReport>();
 export const error = signal<string>();
 /** The remark whose cells are picked out in its table. */
 export const selected = signal<Remark>();
+/** The tables whose editor is open. */
+export const correcting = signal<number[]>([]);
 
 export interface SizeDraft {
   table: number;
@@ -77,6 +79,7 @@ function start(text: string, from: typeof origin.value, getTables: () => Promise
     pastedText.value = text;
     origin.value = from;
     sizeDrafts.value = {};
+    correcting.value = [];
   });
   setUnsaved("check", false);
   void check(getTables);

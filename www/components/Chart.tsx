@@ -8,7 +8,7 @@ interface Props {
   label: string;
   /** Without its extension. */
   fileName: string;
-  /** Gives `Plot.plot(…)`. It runs again whenever it is a new function, so wrap a slow one in `useCallback`. */
+  /** Gives `plot(…)`. It runs again whenever it is a new function, so wrap a slow one in `useCallback`. */
   draw: (widthPx: number) => Element;
   /** The caption. */
   children?: ComponentChildren;
@@ -33,7 +33,7 @@ export function Chart({ label, fileName, draw, children }: Props): JSX.Element {
   }, [draw, widthPx.value]);
 
   function save(saver: (chart: SVGSVGElement, name: string) => unknown): void {
-    const chart = holder.current?.querySelector<SVGSVGElement>(":scope > svg, :scope > figure > svg:last-of-type");
+    const chart = holder.current?.querySelector("svg");
     if (chart) saver(chart, fileName);
   }
 

@@ -104,26 +104,28 @@ export function Controls({ model }: { model: PageModel }): JSX.Element {
             onChange={(name) => (state.group.value = name)}
           />
         )}
-        <WholeNumber label="Seed" value={state.seed.value} onChange={(seed) => (state.seed.value = seed)} />
-        <Select
-          label="Sampler"
-          value={state.sampler.value}
-          options={labelled(samplers)}
-          onChange={(sampler) => ([state.chosenSampler.value, state.chosenSteps.value] = [sampler, undefined])}
-        />
-        <WholeNumber
-          label="Steps"
-          value={state.steps.value}
-          onChange={(steps) => (state.chosenSteps.value = steps)}
-          min={1}
-          max={max_steps}
-        />
-        <Select
-          label="Run on"
-          value={state.backend.value}
-          options={backends.filter(([backend]) => backend !== "gpu" || state.gpu.value)}
-          onChange={(backend) => (state.backend.value = backend)}
-        />
+        <div class="row">
+          <WholeNumber label="Seed" value={state.seed.value} onChange={(seed) => (state.seed.value = seed)} />
+          <Select
+            label="Sampler"
+            value={state.sampler.value}
+            options={labelled(samplers)}
+            onChange={(sampler) => ([state.chosenSampler.value, state.chosenSteps.value] = [sampler, undefined])}
+          />
+          <WholeNumber
+            label="Steps"
+            value={state.steps.value}
+            onChange={(steps) => (state.chosenSteps.value = steps)}
+            min={1}
+            max={max_steps}
+          />
+          <Select
+            label="Run on"
+            value={state.backend.value}
+            options={backends.filter(([backend]) => backend !== "gpu" || state.gpu.value)}
+            onChange={(backend) => (state.backend.value = backend)}
+          />
+        </div>
       </div>
       <p class="muted">
         {model.isSaved === undefined && origins[info.source]} {backendNote()}

@@ -4,7 +4,8 @@ import { useCallback } from "preact/hooks";
 import type { GeneratedSample, RealDistances } from "segfair";
 import { Chart } from "../components/Chart";
 import { Notice } from "../components/Notice";
-import { seriesColours } from "../components/palette";
+import { colours } from "../components/palette";
+import { plot, valueAxis } from "../components/plot";
 import { Gallery } from "./Gallery";
 import { canCheckForCopies, checkForCopies, progress, type Run } from "./sampling";
 
@@ -20,17 +21,16 @@ function Distances({ samples, real }: { samples: GeneratedSample[]; real: RealDi
           distances.filter((_, at) => at % Math.ceil(distances.length / maxTicks) === 0),
           { x: Plot.identity, y: () => name, stroke, strokeOpacity: 0.45 },
         );
-      return Plot.plot({
+      return plot({
         width,
-        height: 130,
-        marginLeft: 96,
-        marginBottom: 40,
-        x: { label: "Distance to the nearest training mask (px)", type: "sqrt", zero: true },
+        frameHeightPx: 70,
+        marginLeft: 104,
+        x: { ...valueAxis, grid: false, label: "Distance to the nearest training mask (px)", type: "sqrt", zero: true },
         y: { label: null },
         marks: [
-          row("Samples", generated, seriesColours[0]),
-          row("Training masks", real.nearest_px, seriesColours[6]),
-          Plot.ruleX([real.copy_below_px], { stroke: seriesColours[1], strokeDasharray: "4 3" }),
+          row("Samples", generated, colours.blue),
+          row("Training masks", real.nearest_px, colours.grey),
+          Plot.ruleX([real.copy_below_px], { stroke: colours.orange, strokeDasharray: "4 3" }),
         ],
       });
     },
@@ -38,7 +38,7 @@ function Distances({ samples, real }: { samples: GeneratedSample[]; real: RealDi
   );
   return (
     <Chart label="Distances to the nearest training mask" fileName="nearest-training-mask" draw={draw}>
-      New shapes lie about as far from the training masks as those lie from each other (median{" "}
+      New shapes should lie about as far from the training masks as those lie from each other (median{" "}
       {real.median_px.toFixed(1)} px). Left of the dashed line a sample counts as a copy. This finds copies; it does not
       prove privacy.
     </Chart>

@@ -1,16 +1,14 @@
 import { signal, useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import type { SampleFile, SampleFormat } from "segfair";
+import type { SampleFormat } from "segfair";
 import { Checkbox, toggled } from "../components/Checkbox";
-import type { Dropped } from "../components/dropped";
 import { Notice } from "../components/Notice";
 import { labelled } from "../components/Select";
-import { compareSets } from "../quality/state";
 import { Copies } from "./Copies";
 import { Gallery } from "./Gallery";
-import { downloadZip, formats, progress, type Run, tracedCount, withFiles } from "./sampling";
-import { maskFiles } from "./training";
+import { sendToQuality } from "./handoff";
+import { downloadZip, formats, progress, type Run, tracedCount } from "./sampling";
 
 const playMs = 2500;
 const moreCount = 48;
@@ -66,12 +64,6 @@ function Scrubber({ steps }: { steps: number }): JSX.Element {
   );
 }
 
-function sendToQuality(run: Run): Promise<void> {
-  const dropped = ({ path, bytes }: SampleFile): Dropped => ({ path, file: new File([bytes], path) });
-  const real = run.model.summary.info.source === "phantoms" ? undefined : maskFiles.value;
-  return withFiles(run, ["masks"], (files, table) => compareSets(real, [...files, table].map(dropped)));
-}
-
 function FormatChoice(): JSX.Element {
   return (
     <fieldset class="row sample-formats">
@@ -111,7 +103,7 @@ export function Samples({ run }: { run: Run }): JSX.Element | null {
   return (
     <section aria-label="Samples">
       <h2>
-        Samples <span class="badge">synthetic</span>
+        Samples <span class="badge">Synthetic</span>
       </h2>
       <p role="status" class="muted">
         {seconds === undefined
@@ -128,7 +120,7 @@ export function Samples({ run }: { run: Run }): JSX.Element | null {
         samples={samples.slice(0, shownCount.value)}
         step={position.value > steps ? undefined : position.value}
       />
-      <p class="muted">
+      <p class="note">
         Orange is the disc and blue the cup. vCDR is the vertical cup-to-disc ratio.{" "}
         {shownCount.value < samples.length && (
           <button class="link" onClick={() => (shownCount.value += moreCount)}>
@@ -140,11 +132,14 @@ export function Samples({ run }: { run: Run }): JSX.Element | null {
         <button disabled={isBusy} onClick={() => void downloadZip(run)}>
           Download zip
         </button>
+        <FormatChoice />
+      </div>
+      <p class="row">
         <button disabled={isBusy} onClick={() => void sendToQuality(run)}>
           Send to quality
         </button>
-        <FormatChoice />
-      </div>
+        <span class="muted">Compares their outlines with those of real masks, overall and by group.</span>
+      </p>
       <Copies run={run} />
     </section>
   );

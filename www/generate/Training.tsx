@@ -8,11 +8,14 @@ import type { Dropped } from "../components/dropped";
 import { DropZone } from "../components/DropZone";
 import { Input, WholeNumber } from "../components/Input";
 import { Notice } from "../components/Notice";
-import { seriesColours } from "../components/palette";
+import { colours } from "../components/palette";
+import { plot, valueAxis } from "../components/plot";
 import { Progress } from "../components/Progress";
 import { ShortList } from "../components/Scroll";
 import { named, Select } from "../components/Select";
 import { Gallery } from "./Gallery";
+import { chosenKey } from "./models";
+import { generate, progress } from "./sampling";
 import * as state from "./training";
 
 const maxSteps = 10_000_000;
@@ -99,15 +102,20 @@ function Settings({ files }: { files: Dropped[] }): JSX.Element {
 
 function Course({ training }: { training: state.Training }): JSX.Element {
   const doneSteps = training.losses.at(-1)?.step ?? 0;
+  function generateFromIt(): void {
+    if (training.modelKey !== undefined) chosenKey.value = training.modelKey;
+    scrollTo(0, 0);
+    void generate(false);
+  }
   const draw = useCallback(
     (width: number) =>
-      Plot.plot({
+      plot({
         width,
-        height: 180,
-        marginLeft: 48,
-        x: { label: "Step", domain: [0, training.plannedSteps] },
-        y: { label: "Loss", type: "log", grid: true, tickFormat: ".2~g" },
-        marks: [Plot.line(training.losses, { x: "step", y: "loss", stroke: seriesColours[0] })],
+        frameHeightPx: 130,
+        marginLeft: 56,
+        x: { ...valueAxis, nice: false, grid: false, label: "Step", domain: [0, training.plannedSteps] },
+        y: { ...valueAxis, nice: false, label: "Loss", type: "log", tickFormat: ".2~g" },
+        marks: [Plot.line(training.losses, { x: "step", y: "loss", stroke: colours.blue })],
       }),
     [training],
   );
@@ -115,8 +123,10 @@ function Course({ training }: { training: state.Training }): JSX.Element {
     <>
       {!state.stepping.value && (
         <p role="status">
-          {doneSteps < training.plannedSteps ? "Stopped" : "Trained"} after {formatCount(doneSteps)} steps. The model is
-          ready above, to generate from or to save.{" "}
+          {doneSteps < training.plannedSteps ? "Stopped" : "Trained"} after {formatCount(doneSteps)} steps.{" "}
+          <button disabled={!!progress.value} onClick={generateFromIt}>
+            Generate from it
+          </button>{" "}
           {doneSteps < training.plannedSteps && <button onClick={() => void state.resume()}>Resume</button>}
         </p>
       )}
@@ -139,7 +149,7 @@ export function Training(): JSX.Element {
           <Settings files={state.maskFiles.value} />
           {state.summary.value && !state.stepping.value && (
             <DropZone label="Case table" compact filesOnly onFiles={(files) => void state.addTables(files)}>
-              Drop a case table to train on its groups.
+              Drop {state.summary.value.attributes.length > 0 ? "another" : "a"} case table to train on its groups.
             </DropZone>
           )}
         </>

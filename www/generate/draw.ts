@@ -1,8 +1,8 @@
 // Draws a sample: its cloud at some step, or its finished mask.
 import type { GeneratedSample } from "segfair";
-import { seriesColours } from "../components/palette";
+import { colours } from "../components/palette";
 
-const [cupColour = "", discColour = ""] = seriesColours;
+const filledDiscColour = "#eba673";
 const cloudLength = 512 * 3;
 
 /** The cloud at `step`. A sample that was not traced has only its last. */
@@ -51,7 +51,7 @@ export function drawSample(canvas: HTMLCanvasElement, sample: GeneratedSample, r
       if (isMask) context.lineTo(x, y);
       else context.rect(x - dot / 2, y - dot / 2, dot, dot);
     }
-    context.fillStyle = isCup ? cupColour : isMask ? "#eba673" : discColour;
+    context.fillStyle = isCup ? colours.blue : isMask ? filledDiscColour : colours.orange;
     context.fill();
   }
 }

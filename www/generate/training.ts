@@ -24,6 +24,8 @@ export interface Training {
 }
 
 export const maskFiles = signal<Dropped[]>();
+/** Case tables that were dropped after the masks. */
+export const addedTables = signal<Dropped[]>([]);
 export const labels = signal("");
 export const summary = signal<TrainingSummary>();
 export const plannedSteps = signal<number>();
@@ -49,6 +51,7 @@ async function reporting(work: () => Promise<void>): Promise<void> {
 
 export function forgetMasks(): void {
   worker.stop();
+  addedTables.value = [];
   maskFiles.value = summary.value = training.value = reading.value = trainingError.value = undefined;
 }
 
@@ -79,6 +82,7 @@ export function readMasks(files: Dropped[], labelSpec = ""): Promise<void> {
 export function addTables(files: Dropped[]): Promise<void> {
   return reporting(async () => {
     await worker.call("addTrainingTables", files);
+    addedTables.value = [...addedTables.value, ...files];
     await regroup(summary.value?.attribute);
   });
 }

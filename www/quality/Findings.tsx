@@ -3,8 +3,8 @@ import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { QualitySummary, SamplePair } from "segfair";
 import { formatCount } from "../components/count";
-import { sideColours } from "./colours";
 import { figure } from "./figures";
+import { sideSeries } from "./series";
 import { likenessOf } from "./state";
 import type { Likeness, Side } from "./tasks";
 
@@ -28,7 +28,7 @@ function CloudPicture({ points, all, side }: { points: Float32Array; all: Float3
   for (let at = 0; at < points.length; at += 3) dots += `M${points[at + 1]} ${points[at]}h0`;
   return (
     <svg viewBox={`${left} ${top} ${length} ${length}`} aria-hidden="true">
-      <path d={dots} stroke={sideColours[side]} stroke-width={length / 60} stroke-linecap="round" />
+      <path d={dots} stroke={sideSeries[side].colour} stroke-width={length / 60} stroke-linecap="round" />
     </svg>
   );
 }

@@ -8,11 +8,12 @@ import { Checkbox } from "../components/Checkbox";
 import { formatCount } from "../components/count";
 import { DropZone } from "../components/DropZone";
 import { patientOptions } from "../components/patients";
+import { plot, roomPx, shortLabel, valueAxis } from "../components/plot";
 import { Scroll } from "../components/Scroll";
 import { Select } from "../components/Select";
-import { sideColours } from "./colours";
 import { baselineOf, figure } from "./figures";
 import { BaselineCells } from "./Scores";
+import { sideSeries } from "./series";
 import * as state from "./state";
 import type { Side } from "./tasks";
 
@@ -23,16 +24,16 @@ const shownWords = computed(
 
 const tableHints: Record<Side, string> = {
   real: "drop a CSV or .xlsx with one row for each real sample",
-  generated: "optional. Folders named as groups do the same",
+  generated: "optional, as are folders named after the groups",
 };
 
 function TableZone({ side }: { side: Side }): JSX.Element {
   const table = state.tables.value[side];
   const label = `Case table of the ${side} set`;
   return (
-    <DropZone label={label} compact filesOnly onFiles={([first]) => state.setTable(side, first?.file)}>
+    <DropZone label={label} compact filesOnly onFiles={([first]) => state.setTable(side, first)}>
       <p>
-        <strong>{label}:</strong> {table ? <code>{table.name}</code> : tableHints[side]}{" "}
+        <strong>{label}:</strong> {table ? <code>{table.path}</code> : tableHints[side]}{" "}
         {table && (
           <button class="link" onClick={() => state.setTable(side, undefined)}>
             Remove
@@ -93,26 +94,19 @@ function drawGroups(groups: GroupQuality[], { metric, name }: QualityMetricWords
       return score ? [{ group: groupName(group), ...score[side] }] : [];
     });
   const names = ranges("real").map(({ group }) => group);
-  const marginLeft = Math.min(width / 2.5, 20 + 7 * Math.max(...names.map(({ length }) => length)));
-  return Plot.plot({
+  return plot({
     width,
-    height: 50 + 40 * names.length,
-    marginLeft,
-    marginBottom: 40,
-    style: { fontSize: "12px" },
-    x: { label: name, grid: true, nice: true, ticks: Math.max(2, (width - marginLeft) / 110) },
-    y: { label: null, domain: names, padding: 0.5, tickSize: 0 },
+    frameHeightPx: 36 * names.length,
+    marginLeft: Math.min(width / 2, roomPx(names) + 8),
+    series: [{ ...sideSeries.real, label: "Real baseline" }, sideSeries.generated],
+    x: { ...valueAxis, label: name, tickSpacing: 70 },
+    y: { label: null, domain: names, padding: 0.5, tickSize: 0, tickFormat: (text: string) => shortLabel(text) },
     marks: state.sides.flatMap((side, index) => {
+      const { colour, symbol } = sideSeries[side];
       const place = { y: "group", dy: index === 0 ? -6 : 6 };
       return [
-        Plot.ruleY(ranges(side), { ...place, x1: "low", x2: "high", stroke: sideColours[side], strokeWidth: 2 }),
-        Plot.dot(ranges(side), {
-          ...place,
-          x: "mean",
-          r: 4,
-          fill: sideColours[side],
-          symbol: index === 0 ? "circle" : "triangle",
-        }),
+        Plot.ruleY(ranges(side), { ...place, x1: "low", x2: "high", stroke: colour, strokeWidth: 2 }),
+        Plot.dot(ranges(side), { ...place, x: "mean", r: 4, fill: colour, symbol }),
       ];
     }),
   });
@@ -127,8 +121,8 @@ function GroupResults({ summary, words }: { summary: QualitySummary; words: Qual
     "Real samples",
     "Generated samples",
     "Generated nearest to it",
-    `${words.name}, all`,
-    "n",
+    `${words.name}, whole group`,
+    "n in a split",
     "Generated",
     "Real baseline",
   ];
@@ -174,9 +168,7 @@ function GroupResults({ summary, words }: { summary: QualitySummary; words: Qual
       </Scroll>
       {groups.some((group) => baselineOf(group, words.metric)) && (
         <Chart label={`${words.name} by group`} fileName={`${words.metric}-by-group`} draw={draw}>
-          <span style={{ color: sideColours.real }}>●</span> Real baseline and{" "}
-          <span style={{ color: sideColours.generated }}>▲</span> generated, with 95% ranges. Groups differ in size, so
-          read each against its own baseline.
+          Bars are 95% ranges. Groups differ in size, so read each against its own baseline.
         </Chart>
       )}
     </>
@@ -191,12 +183,12 @@ export function Groups({ summary }: { summary: QualitySummary }): JSX.Element {
       <h2>By group</h2>
       <div class="columns">
         <TableZone side="real" />
-        {state.tables.value.real && <TableZone side="generated" />}
+        {(state.tables.value.real ?? state.tables.value.generated) && <TableZone side="generated" />}
       </div>
       {found && <GroupControls found={found} />}
       {words && state.groupResults.value.length > 1 && <GroupResults summary={summary} words={words} />}
       {found?.notes.map((note) => (
-        <p key={note} class="muted quality-footnote">
+        <p key={note} class="note">
           {note}.
         </p>
       ))}

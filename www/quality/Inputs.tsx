@@ -110,6 +110,7 @@ function MaskChoices(): JSX.Element | null {
 }
 
 export function Inputs(): JSX.Element {
+  const isEmpty = Object.keys(state.sources.value).length === 0;
   const kind = state.features.value?.kind ?? "network";
   const choices: [Features["kind"], string, Features | undefined][] = [
     ["pixels", "Pixels", { kind: "pixels" }],
@@ -138,16 +139,18 @@ export function Inputs(): JSX.Element {
             </label>
           ))}
         </div>
-        {Object.keys(state.sources.value).length === 0 ? (
-          <button class="primary" onClick={() => void state.loadExample()}>
-            Try an example
-          </button>
-        ) : (
-          <button onClick={state.startOver}>Start over</button>
-        )}
+        {!isEmpty && <button onClick={state.startOver}>Start over</button>}
       </div>
       {kind === "network" && <NetworkChoice />}
       <MaskChoices />
+      {isEmpty && (
+        <p class="row example-offer">
+          <button class="primary" onClick={() => void state.loadExample()}>
+            Try an example
+          </button>
+          <span class="muted">Synthetic fundus images, from a generator that neglects a group and copies a few.</span>
+        </p>
+      )}
     </>
   );
 }

@@ -4,7 +4,8 @@ import { useCallback } from "preact/hooks";
 import type { ProjectedSample, QualitySummary, SetProjection } from "segfair";
 import { Chart } from "../components/Chart";
 import { formatCount } from "../components/count";
-import { sideColours } from "./colours";
+import { plot, valueAxis } from "../components/plot";
+import { sideSeries } from "./series";
 import { sides } from "./state";
 
 interface Props {
@@ -14,35 +15,33 @@ interface Props {
 
 function drawProjection({ summary, projection: { samples, variance_shares } }: Props, width: number): Element {
   const [x, y] = variance_shares.map((share, axis) => ({
+    ...valueAxis,
+    nice: false,
     label: `Axis ${axis + 1} (${(100 * share).toFixed(0)}% of the variance)`,
-    grid: true,
     tickSize: 0,
     tickFormat: () => "",
     inset: 10,
   }));
-  return Plot.plot({
+  return plot({
     width,
-    height: Math.min(480, width),
-    marginTop: 28,
-    marginLeft: 10,
-    style: { fontSize: "12px" },
+    frameHeightPx: Math.min(420, width),
+    marginLeft: 24,
+    series: Object.values(sideSeries),
     x,
     y,
-    marks: [
-      ...sides.map((side) =>
-        Plot.dot(
-          samples.filter(({ generated }) => generated === (side === "generated")),
-          {
-            x: "x",
-            y: "y",
-            fill: sideColours[side],
-            fillOpacity: 0.7,
-            symbol: side === "real" ? "circle" : "triangle",
-            title: ({ sample }: ProjectedSample) => summary[side].names[sample],
-          },
-        ),
+    marks: sides.map((side) =>
+      Plot.dot(
+        samples.filter(({ generated }) => generated === (side === "generated")),
+        {
+          x: "x",
+          y: "y",
+          fill: sideSeries[side].colour,
+          fillOpacity: 0.7,
+          symbol: sideSeries[side].symbol,
+          title: ({ sample }: ProjectedSample) => summary[side].names[sample],
+        },
       ),
-    ],
+    ),
   });
 }
 
@@ -53,8 +52,7 @@ export function Projection({ summary, projection }: Props): JSX.Element {
     <section>
       <h2>Both sets on a plane</h2>
       <Chart label="Real and generated samples on their two main axes" fileName="projection" draw={draw}>
-        <span style={{ color: sideColours.real }}>●</span> Real and{" "}
-        <span style={{ color: sideColours.generated }}>▲</span> generated samples on their two main axes
+        The samples on their two main axes
         {isPart && `; a random ${formatCount(projection.samples.length)} are shown`}. Point at one for its name.
       </Chart>
     </section>

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { formatCount } from "../components/count";
 import { Notice } from "../components/Notice";
 import { Progress } from "../components/Progress";
+import { ShortList } from "../components/Scroll";
 import { Findings } from "./Findings";
 import { Groups } from "./Groups";
 import { Inputs } from "./Inputs";
@@ -10,7 +11,7 @@ import "./quality.css";
 import { Scores } from "./Scores";
 import * as state from "./state";
 
-const listedProblems = 8;
+const listedProblems = 100;
 
 function Unreadable(): JSX.Element | null {
   const problems = state.unreadable.value;
@@ -18,20 +19,25 @@ function Unreadable(): JSX.Element | null {
   return (
     <Notice tone="error">
       <p>
-        <strong>Files that give no sample: {formatCount(problems.length)}.</strong> Leaving out failed generations makes
-        a generator look better than it is, so the result will name them.
+        <strong>Files that give no sample: {formatCount(problems.length)}.</strong> You can go on without them, and the
+        result will name them. If they are failed generations, that flatters the generator.
       </p>
-      <ul>
+      <ShortList label="Files that give no sample">
         {problems.slice(0, listedProblems).map(({ path, cause }, index) => (
           <li key={index}>
             <code>{path}</code>: {cause}
           </li>
         ))}
         {problems.length > listedProblems && <li>and {formatCount(problems.length - listedProblems)} more</li>}
-      </ul>
+      </ShortList>
       <button onClick={state.leaveOutUnreadable}>Go on without them</button>
     </Notice>
   );
+}
+
+function MissingSet(): JSX.Element | null {
+  const [side, other] = state.sides.filter((own) => !state.sources.value[own]);
+  return side && !other ? <Notice>The comparison starts once the {side} set is here too.</Notice> : null;
 }
 
 export function QualityView(): JSX.Element {
@@ -44,7 +50,7 @@ export function QualityView(): JSX.Element {
         a second real set of the same size would get.
       </p>
       <Inputs />
-      <div class="quality-status">
+      <div class="pinned">
         {progress && <Progress state={progress} onCancel={state.cancel} />}
         {state.error.value && <Notice tone="error">{state.error.value}</Notice>}
       </div>
@@ -53,6 +59,7 @@ export function QualityView(): JSX.Element {
           Cancelled. Images that were already read are kept. <button onClick={state.compare}>Go on</button>
         </Notice>
       )}
+      <MissingSet />
       <Unreadable />
       {summary && (
         <>

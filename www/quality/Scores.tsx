@@ -55,6 +55,7 @@ export function Scores({ summary }: { summary: QualitySummary }): JSX.Element {
   const whole = state.groupResults.value[0];
   const baseline = whole?.baseline;
   const isFinished = !!whole && !state.progress.value && !state.wasCancelled.value;
+  const notes = [...summary.notes, ...(whole?.notes ?? [])];
   const atSize = baseline && <span class="muted quality-range">n = {formatCount(baseline.size)}, 95% range</span>;
   return (
     <section>
@@ -96,15 +97,19 @@ export function Scores({ summary }: { summary: QualitySummary }): JSX.Element {
         </table>
       </Scroll>
       {baseline && (
-        <p class="muted quality-footnote">
+        <p class="note">
           Scores depend on the number of samples. So the real patients were split in two {formatCount(baseline.draws)}{" "}
           times, and one half was scored against {formatCount(baseline.size)} generated samples and against the other
           half. “Like real” means that the generated mean lies in the real range; it does not prove the sets alike.
         </p>
       )}
-      {[...summary.notes, ...(whole?.notes ?? [])].map((note) => (
-        <Notice key={note}>{note}.</Notice>
-      ))}
+      {notes.length > 0 && (
+        <Notice>
+          {notes.map((note) => (
+            <div key={note}>{note}.</div>
+          ))}
+        </Notice>
+      )}
       <div class="row quality-saves">
         {(["csv", "json"] as const).map((format) => (
           <button key={format} disabled={!isFinished} onClick={() => state.saveReport(format)}>

@@ -11,7 +11,7 @@ import type {
   SetProjection,
 } from "segfair";
 import { openView } from "../app/navigation";
-import { setUnsaved } from "../app/unsaved";
+import { mayDiscard, setUnsaved } from "../app/unsaved";
 import { download } from "../components/download";
 import type { Dropped } from "../components/dropped";
 import { messageOf } from "../components/Notice";
@@ -25,7 +25,7 @@ export const sides = ["real", "generated"] as const;
 const automaticGroups: GroupChoice = { by: undefined, patient: "auto" };
 
 export const sources = signal<Partial<Record<Side, SetSource>>>({});
-export const tables = signal<Partial<Record<Side, File>>>({});
+export const tables = signal<Partial<Record<Side, Dropped>>>({});
 /** Undefined while a network is chosen but not yet given. */
 export const features = signal<Features | undefined>({ kind: "pixels" });
 /** The network that was last given, so that a look at other features does not cost its results. */
@@ -56,6 +56,8 @@ const clerk = new CoreWorker();
 const stageChannel = new BroadcastChannel(`segfair-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`);
 let stagePrefix = "";
 let agreedToLeaveOut = false;
+/** Came with samples from the generate view, and describes no others. */
+let tableOfSamples: Dropped | undefined;
 let isHeld = false;
 let currentJob = 0;
 
@@ -68,10 +70,11 @@ function showProgress(label: string, done = 0, total = 0): void {
   progress.value = { label, done, total, startedMs };
 }
 
-/** Runs `work` in place of any earlier job. `step` waits for a promise, and ends a job that has been replaced. */
-async function startJob(
-  work: (step: <Value>(promise: Promise<Value>) => Promise<Value>) => Promise<void>,
-): Promise<void> {
+/** Waits for a promise, and ends a job that has been replaced. */
+type Step = <Value>(promise: Promise<Value>) => Promise<Value>;
+
+/** Runs `work` in place of any earlier job. */
+async function startJob(work: (step: Step) => Promise<void>): Promise<void> {
   const job = ++currentJob;
   [error.value, wasCancelled.value, stagePrefix] = [undefined, false, ""];
   try {
@@ -88,8 +91,6 @@ async function startJob(
   }
   if (job === currentJob) progress.value = undefined;
 }
-
-type Step = Parameters<Parameters<typeof startJob>[0]>[0];
 
 function stopWorkers(): void {
   currentJob++;
@@ -177,8 +178,8 @@ export function setGroupChoice(choice: GroupChoice): void {
   else if (summary.value) compare();
 }
 
-export function setTable(side: Side, file: File | undefined): void {
-  tables.value = { ...tables.value, [side]: file };
+export function setTable(side: Side, table: Dropped | undefined): void {
+  tables.value = { ...tables.value, [side]: table };
   setGroupChoice(side === "real" ? automaticGroups : groupChoice.value);
 }
 
@@ -199,16 +200,24 @@ function replaceFiles(files: Partial<Record<Side, Dropped[]>>): void {
 }
 
 export function setFiles(side: Side, dropped: Dropped[]): void {
+  if (tables.value[side] === tableOfSamples) tables.value = { ...tables.value, [side]: undefined };
   replaceFiles({ [side]: dropped });
   compare();
 }
 
+export interface MaskSet {
+  masks: Dropped[];
+  table: Dropped | undefined;
+  /** Where they were not worked out from the masks. */
+  labels?: string;
+}
+
 /** Opens this view on two sets of masks, compared by their outlines. Without `real`, the view keeps or asks for one. */
-export function compareSets(real: Dropped[] | undefined, generated: Dropped[]): void {
-  replaceFiles({ real, generated });
-  tables.value = real ? {} : { real: tables.value.real };
-  groupChoice.value = automaticGroups;
-  setFeatures({ kind: "outlines", choices: {} });
+export function compareMasks(real: MaskSet | undefined, generated: MaskSet): void {
+  replaceFiles({ real: real?.masks, generated: generated.masks });
+  tables.value = { real: real ? real.table : tables.value.real, generated: generated.table };
+  [groupChoice.value, tableOfSamples] = [automaticGroups, generated.table];
+  setFeatures({ kind: "outlines", choices: real?.labels ? { real: { side: "real", labels: real.labels } } : {} });
   openView("quality");
 }
 
@@ -217,16 +226,13 @@ export function loadExample(): Promise<void> {
     const [real, generated, cases] = await step(clerk.call("qualityExample"));
     const file = (bytes: Uint8Array, path: string): Dropped => ({ path, file: new File([bytes as BlobPart], path) });
     replaceFiles({ real: [file(real, "real.zip")], generated: [file(generated, "generated.zip")] });
-    [tables.value, groupChoice.value, isExample.value] = [
-      { real: file(cases, "cases.csv").file },
-      automaticGroups,
-      true,
-    ];
+    [tables.value, groupChoice.value, isExample.value] = [{ real: file(cases, "cases.csv") }, automaticGroups, true];
     setFeatures({ kind: "pixels" });
   });
 }
 
 export function startOver(): void {
+  if (!mayDiscard("network features", "The network’s features have not been saved. Discard them?")) return;
   [sources.value, tables.value, groupChoice.value, isExample.value] = [{}, {}, automaticGroups, false];
   compare();
 }

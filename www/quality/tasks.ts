@@ -20,6 +20,7 @@ import {
   type SideChoice,
   splitQualityPlan,
 } from "segfair";
+import type { Dropped } from "../components/dropped";
 import { byteSource, preloadedByteSource } from "../worker/byte-source";
 
 export { defaultQualityOptions, qualityCsv, qualityExample, qualityJson, qualityMetrics } from "segfair";
@@ -128,12 +129,12 @@ export function projectSets(): SetProjection {
 }
 
 export async function findSampleGroups(
-  tables: Partial<Record<Side, File>>,
+  tables: Partial<Record<Side, Dropped>>,
   choice: GroupChoice,
 ): Promise<SampleGroups> {
   for (const side of ["real", "generated"] as const) {
-    const bytes = await tables[side]?.arrayBuffer();
-    held(comparison).setTable(side === "generated", tables[side]?.name ?? "", bytes && new Uint8Array(bytes));
+    const bytes = await tables[side]?.file.arrayBuffer();
+    held(comparison).setTable(side === "generated", tables[side]?.path ?? "", bytes && new Uint8Array(bytes));
   }
   return held(comparison).groups(choice);
 }

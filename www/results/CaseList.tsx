@@ -69,7 +69,7 @@ export function CaseList({ estimates, rowCount, onOpenCases }: Props): JSX.Eleme
                       title={heading.join(" ")}
                       onClick={() => (order.value = { column, descending: sorted?.descending === false })}
                     >
-                      {heading}
+                      {heading.join(" ")}
                     </button>
                   </th>
                 );

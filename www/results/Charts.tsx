@@ -52,7 +52,7 @@ async function drawn(kind: Kind, query: CaseQuery, { estimates, breakdown }: Pro
   const { unit, synthetic } = estimates.overview;
   const labels = breakdown.groups.map(({ group }) => group);
   const mark = synthetic ? " (synthetic)" : "";
-  const axis = `${structure} ${estimates.metrics.find(([own]) => own === metric)?.[1]}${mark}`;
+  const axis = `${/^-?\d+$/.test(structure) ? "label " : ""}${structure} ${estimates.metrics.find(([own]) => own === metric)?.[1]}${mark}`;
   if (isRatio(kind)) {
     const agreement = await ask("agreement", { ...query, metric: kind });
     if (!agreement) return undefined;
@@ -85,7 +85,7 @@ function Panel({ kind, query, ...props }: Props & { kind: Kind; query: CaseQuery
         drawing={found.drawing}
         onOpen={({ method = query.method, group, id }) => props.onOpen({ ...found.query, method, group }, id)}
       />
-      {found.remark && <p class="table-note">{found.remark}</p>}
+      {found.remark && <p class="note">{found.remark}</p>}
     </div>
   );
 }
@@ -101,6 +101,7 @@ export function Charts(props: Props): JSX.Element {
     const has = (kind: Kind): boolean => {
       if (isRatio(kind)) return estimates.metrics.some(([metric]) => metric === kind);
       if (kind === "trade-off") return methods.length > 1 && breakdown.groups.length > 1;
+      if (kind === "forest") return methods.length > 1 || breakdown.groups.length > 1;
       return kind !== "size" || breakdown.sizes.length > 0;
     };
     return (Object.keys(kinds) as Kind[]).filter(has);
@@ -139,7 +140,7 @@ export function Charts(props: Props): JSX.Element {
         {kind !== "forest" && kind !== "trade-off" && methods.length > 1 && (
           <Select label="Method" value={method} options={named(methods)} onChange={(own) => set({ method: own })} />
         )}
-        <span class="table-note">{kinds[kind].caption} Click a point to see its cases.</span>
+        <span class="note">{kinds[kind].caption} Click a point to see its cases.</span>
       </div>
       <div class="panels">
         {panels.map((own) => (

@@ -62,7 +62,7 @@ function Intersection({ names, onAdd }: { names: string[]; onAdd: (attribute: st
   );
 }
 
-function Groups({ estimates, options }: Props): JSX.Element {
+function Groups({ estimates, options }: Props): JSX.Element | null {
   const attributes = options.attributes ?? [];
   const names = estimates.columns.filter((column) => column.can_group).map(({ name }) => name);
   const isChosen = (attribute: string[]): boolean => attributes.some((chosen) => sameAttribute(chosen, attribute));
@@ -71,7 +71,8 @@ function Groups({ estimates, options }: Props): JSX.Element {
     ...names.map((name) => [name]),
     ...attributes.filter(([name = "", more]) => more ?? !names.includes(name)),
   ];
-  if (offered.length === 0) return <p class="muted">Add a table of the cases’ attributes to compare groups.</p>;
+  if (estimates.columns.length === 0) return null;
+  if (offered.length === 0) return <p class="muted">None of the case table’s columns can form groups.</p>;
   return (
     <div class="row">
       <div class="row" role="group" aria-label="Group by">

@@ -43,7 +43,7 @@ export function PointChart({ label, fileName, drawing: { draw, targets }, onOpen
         {targets.length === 0 && "No case has a value to draw."}
         {current && (
           <button
-            class="link point-stepper"
+            class="link point-stepper shown-on-focus"
             aria-live="polite"
             onFocus={() => highlight(indexAfter(steps.value))}
             onBlur={() => highlight()}

@@ -43,7 +43,7 @@ function Part({ estimates, index, section, part, onOpen }: PartProps): JSX.Eleme
   );
   const charts = useRef<{ part: AnalysisPart; element: JSX.Element | false }>(null);
   if (part && part !== charts.current?.part) {
-    const hasCharts = index > 0 || estimates.sections.length === 1;
+    const hasCharts = estimates.overview.cases > 1 && (index > 0 || estimates.sections.length === 1);
     const element = hasCharts && (
       <Charts estimates={estimates} part={index} breakdown={part.breakdown} onOpen={onOpen} />
     );

@@ -1,7 +1,8 @@
 // Each chart as a small function from numbers to a drawing and its points.
 import * as Plot from "@observablehq/plot";
 import type { Agreement, CasePoint, GroupedScores, ScoreChart } from "segfair";
-import { seriesColours } from "../components/palette";
+import { colours, seriesColour } from "../components/palette";
+import { plot, roomPx, type Series, shortLabel, valueAxis } from "../components/plot";
 
 /** A point that opens cases: one case, one group, or all of a method's. */
 export interface Target {
@@ -16,20 +17,12 @@ export interface Drawing {
   targets: Target[];
 }
 
-const maxLabelLength = 22;
-const characterPx = 6.4;
-const frame = { style: { fontSize: "11px" }, marginTop: 14, marginBottom: 40 };
-const valueAxis = { labelAnchor: "center", labelArrow: "none", nice: true, grid: true } as const;
-
-const colour = (index?: number | null): string => seriesColours[(index ?? 6) % seriesColours.length] ?? "currentColor";
-const short = (text = ""): string => (text.length > maxLabelLength ? `${text.slice(0, maxLabelLength - 1)}…` : text);
-const roomFor = (labels: string[]): number =>
-  14 + characterPx * Math.max(0, ...labels.map((text) => short(text).length));
+const seriesOf = (labels: string[]): Series[] => labels.map((label, index) => ({ label, colour: seriesColour(index) }));
 const figure = (value: number): string => value.toPrecision(4);
 
 /** One row for each group, at its index. */
 function groupAxis(labels: string[]): Plot.ScaleOptions {
-  const tickFormat = (group: number): string => short(labels[group]);
+  const tickFormat = (group: number): string => shortLabel(labels[group]);
   return { domain: [labels.length - 0.5, -0.5], ticks: [...labels.keys()], tickFormat, tickSize: 0, label: null };
 }
 
@@ -46,17 +39,6 @@ function targetDots(targets: Target[], options: Plot.DotOptions): Plot.Dot {
   });
 }
 
-/** In the right margin, so that a saved chart has it too. */
-function legend(labels: string[]): Plot.Markish[] {
-  return labels.flatMap((label, index) => {
-    const place = { frameAnchor: "top-right", dy: 6 + 15 * index } as const;
-    return [
-      Plot.dot([0], { ...place, dx: 12, fill: colour(index) }),
-      Plot.text([short(label)], { ...place, dx: 20, textAnchor: "start", lineAnchor: "middle" }),
-    ];
-  });
-}
-
 /** One structure and metric, for each method. */
 export function forestPlot(methods: GroupedScores[], axis: string): Drawing {
   const labels = methods[0]?.groups.map(({ group }) => group) ?? [];
@@ -70,7 +52,7 @@ export function forestPlot(methods: GroupedScores[], axis: string): Drawing {
             group,
             x: mean.value,
             y: group + offset(place),
-            fill: colour(place),
+            fill: seriesColour(place),
             ...mean.interval,
           }
         : [],
@@ -78,25 +60,22 @@ export function forestPlot(methods: GroupedScores[], axis: string): Drawing {
   );
   const names = methods.length > 1 ? methods.map(({ method }) => method) : [];
   const draw = (width: number): Element =>
-    Plot.plot({
-      ...frame,
+    plot({
       width,
-      height: 54 + Math.max(labels.length * (18 + 9 * methods.length), 15 * names.length),
-      marginLeft: roomFor(labels),
-      marginRight: roomFor(names) + 12,
+      frameHeightPx: labels.length * (18 + 9 * methods.length),
+      marginLeft: roomPx(labels),
+      series: seriesOf(names),
       x: { ...valueAxis, label: axis, tickSpacing: 60 },
       y: groupAxis(labels),
-      color: { type: "identity" },
       marks: [
         Plot.ruleX(methods, {
           x: "overall",
-          stroke: (_, place) => colour(place),
+          stroke: (_, place) => seriesColour(place),
           strokeDasharray: "2 3",
           strokeOpacity: 0.7,
         }),
         Plot.ruleY(targets, { y: "y", x1: "low", x2: "high", stroke: "fill", strokeWidth: 1.8 }),
         targetDots(targets, { x: "x", y: "y", fill: "fill", r: 4 }),
-        ...legend(names),
       ],
     });
   return { draw, targets };
@@ -110,26 +89,23 @@ export function tradeOffPlot(methods: GroupedScores[], axis: string): Drawing {
           method,
           x: overall,
           y: disparity.gap.value,
-          fill: colour(place),
+          fill: seriesColour(place),
           ...disparity.gap.interval,
         }
       : [],
   );
   const names = methods.map(({ method }) => method);
   const draw = (width: number): Element =>
-    Plot.plot({
-      ...frame,
+    plot({
       width,
-      height: 260,
+      frameHeightPx: 206,
       marginLeft: 56,
-      marginRight: roomFor(names) + 12,
+      series: seriesOf(names),
       x: { ...valueAxis, label: `Overall: ${axis}`, inset: 12, tickSpacing: 70 },
       y: { ...valueAxis, label: "Gap between groups", zero: true },
-      color: { type: "identity" },
       marks: [
         Plot.ruleX(targets, { x: "x", y1: "low", y2: "high", stroke: "fill", strokeWidth: 1.8 }),
         targetDots(targets, { x: "x", y: "y", fill: "fill", r: 4.5 }),
-        ...legend(names),
       ],
     });
   return { draw, targets };
@@ -139,7 +115,7 @@ function caseTargets(points: CasePoint[]): (Target & CasePoint & { fill: string;
   return points.map((point) => ({
     ...point,
     text: `${point.id}: ${figure(point.value)}`,
-    fill: colour(point.group),
+    fill: point.group == null ? colours.grey : seriesColour(point.group),
     row: point.group ?? undefined,
     group: undefined,
   }));
@@ -154,14 +130,12 @@ export function distributionPlot({ points, percentiles }: ScoreChart, labels: st
     of ? { y, p5: of[0], p25: of[1], p50: of[2], p75: of[3], p95: of[4], top: y - 0.2, bottom: y + 0.2 } : [],
   );
   const draw = (width: number): Element =>
-    Plot.plot({
-      ...frame,
+    plot({
       width,
-      height: 54 + 54 * labels.length,
-      marginLeft: roomFor(labels),
+      frameHeightPx: 54 * labels.length,
+      marginLeft: roomPx(labels),
       x: { ...valueAxis, label: axis, tickSpacing: 60 },
       y: groupAxis(labels),
-      color: { type: "identity" },
       marks: [
         targetDots(targets, { x: "value", y: jittered, fill: "fill", fillOpacity: 0.5, r: 2.5 }),
         Plot.ruleY(boxes, { y: "y", x1: "p5", x2: "p95", pointerEvents: "none" }),
@@ -188,20 +162,14 @@ function scatter(
 ): Drawing {
   const targets = caseTargets(points).filter(({ against }) => against != null);
   const draw = (width: number): Element =>
-    Plot.plot({
-      ...frame,
+    plot({
       width,
-      height: Math.max(280, 54 + 15 * labels.length),
+      frameHeightPx: 226,
       marginLeft: 52,
-      marginRight: roomFor(labels) + 12,
+      series: seriesOf(labels),
       x: { ...valueAxis, tickSpacing: 60, ...x },
       y: { ...valueAxis, label: y },
-      color: { type: "identity" },
-      marks: [
-        targetDots(targets, { x: "against", y: "value", fill: "fill", fillOpacity: 0.6, r: 2.5 }),
-        ...lines,
-        ...legend(labels),
-      ],
+      marks: [targetDots(targets, { x: "against", y: "value", fill: "fill", fillOpacity: 0.6, r: 2.5 }), ...lines],
     });
   return { draw, targets };
 }

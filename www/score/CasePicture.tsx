@@ -168,7 +168,7 @@ export function CasePicture({ id, structure, method, methods }: Props): JSX.Elem
         <button aria-label="Zoom out" onClick={() => zoom(1 / zoomStep)}>
           −
         </button>
-        <button onClick={() => (view.value = aroundStructure(overview))}>Structure</button>
+        <button onClick={() => (view.value = aroundStructure(overview))}>Fit structure</button>
         <button onClick={() => (view.value = wholeImage(overview))}>Whole image</button>
         {depth > 1 && (
           <label class="row">
@@ -183,7 +183,7 @@ export function CasePicture({ id, structure, method, methods }: Props): JSX.Elem
             Slice {slice.value + 1} of {depth}
           </label>
         )}
-        <span class="muted">← → cases{depth > 1 && ", ↑ ↓ slices"}, + − zoom, drag to move</span>
+        <span class="muted wide-only">← → cases{depth > 1 && ", ↑ ↓ slices"}, + − zoom, drag to move</span>
       </div>
     </div>
   );

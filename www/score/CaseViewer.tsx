@@ -47,7 +47,8 @@ export function CaseViewer({ selection, onClose }: { selection: CaseSelection; o
         <button aria-label="Next case" onClick={() => move(1)}>
           →
         </button>
-        <button onClick={onClose}>Close</button>
+        {/* Closing the dialog itself hands the focus back to what opened it. */}
+        <button onClick={() => dialog.current?.close()}>Close</button>
       </header>
       <ol class="scroll" aria-label="Cases, worst first">
         {cases.slice(firstListed, position.value + listedAround).map(({ id, caption }, index) => (

@@ -5,7 +5,9 @@ import { Checkbox } from "../components/Checkbox";
 import { countOf } from "../components/count";
 import { messageOf, Notice } from "../components/Notice";
 import { ShortList } from "../components/Scroll";
+import { isNamedAsTable } from "../components/table-files";
 import { study } from "../results/state";
+import { CaseTableZone } from "./CaseTableZone";
 import { MissingChoice } from "./review/MissingChoice";
 import { Notes } from "./review/Notes";
 import * as state from "./state";
@@ -35,7 +37,7 @@ function Failures({ failed }: { failed: FailedCase[] }): JSX.Element {
 /** For tables of scores, whose ids may repeat from site to site. */
 export function SitesChoice(): JSX.Element | null {
   const files = state.dropped.value;
-  if (files.length < 2 || !files.every(({ path }) => /\.(csv|tsv|xlsx)$/i.test(path))) return null;
+  if (files.length < 2 || !files.every(isNamedAsTable)) return null;
   return (
     <p>
       <Checkbox
@@ -48,7 +50,7 @@ export function SitesChoice(): JSX.Element | null {
   );
 }
 
-export function RunSummary(): JSX.Element | null {
+export function RunSummary({ onReview }: { onReview: () => void }): JSX.Element | null {
   const [scored, plan] = [study.value, state.plan.value];
   if (!scored) return null;
   const truth = plan?.sources.filter(({ role }) => role === "truth").map(({ name }) => name);
@@ -60,7 +62,7 @@ export function RunSummary(): JSX.Element | null {
             Scored <b>{scored.methods.join(", ")}</b> against <b>{truth?.join(", ")}</b>, for{" "}
             {scored.structures.length > 6 ? countOf(scored.structures.length, "label") : scored.structures.join(", ")}.
           </span>
-          <button class="link" onClick={state.reviewFiles}>
+          <button class="link" onClick={onReview}>
             Review how the files were read
           </button>
           <button
@@ -73,8 +75,8 @@ export function RunSummary(): JSX.Element | null {
       )}
       {state.replayDifference.value && <Notice tone="warning">{state.replayDifference.value}.</Notice>}
       {scored.failed_cases.length > 0 && <Failures failed={scored.failed_cases} />}
-      {scored.attributes.length === 0 && <Notice>Drop a case table (CSV or Excel) to compare groups.</Notice>}
       <Notes notes={scored.notes} />
+      {scored.attributes.length === 0 && scored.case_ids.length > 1 && <CaseTableZone />}
     </section>
   );
 }

@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import { hasUnsaved } from "../app/unsaved";
+import { mayDiscard } from "../app/unsaved";
 import { DropZone } from "../components/DropZone";
 import { Notice } from "../components/Notice";
 import { Progress } from "../components/Progress";
@@ -56,11 +56,13 @@ function Welcome(): JSX.Element {
 }
 
 function askAndStartOver(): void {
-  if (!hasUnsaved("scores") || confirm("The per-case scores have not been downloaded. Discard them?")) startOver();
+  if (mayDiscard("scores", "The per-case scores have not been downloaded. Discard them?")) startOver();
 }
 
 export function ScoreView(): JSX.Element {
   const selection = useSignal<CaseSelection>();
+  const isReviewing = useSignal(false);
+  useEffect(() => void (isReviewing.value = false), [study.value]);
   const failure = error.value && <Notice tone="error">{error.value}</Notice>;
   if (dropped.value.length === 0 && !progress.value) {
     return (
@@ -71,11 +73,13 @@ export function ScoreView(): JSX.Element {
     );
   }
   const isBrief = progress.value && performance.now() - progress.value.startedMs < briefRunMs;
-  const isCurrent = study.value && !isOutdated.value;
+  const isUpToDate = study.value && !isOutdated.value;
+  const showsResults = isUpToDate && !isReviewing.value;
+  const back = isUpToDate ? () => (isReviewing.value = false) : undefined;
   return (
     <>
       <div class="score-heading">
-        <h1>{isCurrent ? "Scores by group" : "Your files"}</h1>
+        <h1>{showsResults ? "Scores by group" : "Your files"}</h1>
         <DropZone label="More files" onFiles={addFiles} compact>
           <span class="muted">Drop more files</span>
         </DropZone>
@@ -84,8 +88,8 @@ export function ScoreView(): JSX.Element {
       {failure}
       {progress.value && <Progress state={progress.value} onCancel={cancel} />}
       {!plan.value && !progress.value && <SitesChoice />}
-      {isCurrent ? <RunSummary /> : !isBrief && <Review />}
-      {study.value && !isCurrent && <h2>Earlier results</h2>}
+      {showsResults ? <RunSummary onReview={() => (isReviewing.value = true)} /> : !isBrief && <Review onBack={back} />}
+      {study.value && !showsResults && <h2>{isUpToDate ? "Results" : "Earlier results"}</h2>}
       {study.value && <Results onOpenCases={(cases) => (selection.value = cases)} />}
       {selection.value && <CaseViewer selection={selection.value} onClose={() => (selection.value = undefined)} />}
     </>

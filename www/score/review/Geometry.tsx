@@ -5,6 +5,7 @@ import { Checkbox } from "../../components/Checkbox";
 import { OptionalNumber } from "../../components/Input";
 import { Select } from "../../components/Select";
 import { choose } from "../state";
+import { Section } from "./Section";
 
 const resizes = [
   [undefined, "Count as failed"],
@@ -28,8 +29,7 @@ export function Geometry({ confirmed }: Plan): JSX.Element {
   }
 
   return (
-    <>
-      <h2>Size and spacing</h2>
+    <Section title="Size and spacing">
       <div class="row geometry">
         <Select
           label="Predictions of another size"
@@ -38,11 +38,13 @@ export function Geometry({ confirmed }: Plan): JSX.Element {
           onChange={(resize) => choose({ resize })}
         />
         <Select
-          label="Arrays against NIfTI run"
+          label="Axes of arrays paired with NIfTI"
           value={confirmed.transpose}
           options={axisOrders}
           onChange={(transpose) => choose({ transpose })}
         />
+      </div>
+      <div class="row geometry">
         {["Column", "Row", "Slice"].map((name, axis) => (
           <OptionalNumber
             key={name}
@@ -69,6 +71,6 @@ export function Geometry({ confirmed }: Plan): JSX.Element {
           Ignore the position and spacing in the predictions’ headers
         </Checkbox>
       </p>
-    </>
+    </Section>
   );
 }

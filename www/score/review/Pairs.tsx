@@ -1,8 +1,10 @@
 import type { JSX } from "preact";
 import type { Plan, Unmatched } from "segfair";
 import { countOf } from "../../components/count";
+import { Scroll, ShortList } from "../../components/Scroll";
 import { choices, choose } from "../state";
 import { MissingChoice } from "./MissingChoice";
+import { Section } from "./Section";
 
 const listedUnmatched = 50;
 const suggestedIds = 500;
@@ -16,8 +18,8 @@ function Leftovers({ method, truth_ids, pred_ids, listId }: Unmatched & { listId
   return (
     <div>
       <p>
-        <b>{method}</b> has no prediction for {countOf(truth_ids.length, "case")}, and{" "}
-        {countOf(pred_ids.length, "prediction")} without a case.
+        <b>{method}</b> lacks {countOf(truth_ids.length, "case")}
+        {pred_ids.length > 0 && `, and has ${countOf(pred_ids.length, "prediction")} without a case`}.
       </p>
       <datalist id={listId}>
         {pred_ids.slice(0, suggestedIds).map((id) => (
@@ -25,9 +27,9 @@ function Leftovers({ method, truth_ids, pred_ids, listId }: Unmatched & { listId
         ))}
       </datalist>
       {truth_ids.length > 0 && (
-        <ul class="scroll short-list label-fields" tabIndex={0} aria-label={`Cases that ${method} lacks`}>
+        <ShortList label={`Cases that ${method} lacks`}>
           {truth_ids.slice(0, listedUnmatched).map((id) => (
-            <li key={id}>
+            <li key={id} class="label-field">
               <code>{id}</code>
               {pred_ids.length > 0 && (
                 <input
@@ -39,7 +41,7 @@ function Leftovers({ method, truth_ids, pred_ids, listId }: Unmatched & { listId
               )}
             </li>
           ))}
-        </ul>
+        </ShortList>
       )}
     </div>
   );
@@ -47,14 +49,16 @@ function Leftovers({ method, truth_ids, pred_ids, listId }: Unmatched & { listId
 
 export function Pairs({ pairs, methods, unmatched, case_count, confirmed }: Plan): JSX.Element {
   return (
-    <>
-      <h2>Pairs</h2>
+    <Section title="Pairs">
       {unmatched.map((leftovers, index) => (
         <Leftovers key={leftovers.method} listId={`spare-predictions-${index}`} {...leftovers} />
       ))}
       {confirmed.missing && (
         <p>
-          <MissingChoice value={confirmed.missing} onChange={(missing) => choose({ missing })} />
+          <MissingChoice
+            value={choices.value.missing ?? confirmed.missing}
+            onChange={(missing) => choose({ missing })}
+          />
         </p>
       )}
       {Boolean(confirmed.pairs?.length) && (
@@ -64,28 +68,30 @@ export function Pairs({ pairs, methods, unmatched, case_count, confirmed }: Plan
           </button>
         </p>
       )}
-      <div class="scroll pairs" tabIndex={0} role="region" aria-label="Pairs">
-        <table>
-          <thead>
-            <tr>
-              {["Case", "Truth", ...methods].map((name) => (
-                <th key={name}>{name}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {pairs.map(({ id, files }) => (
-              <tr key={id}>
-                <th scope="row">{id}</th>
-                {files.map((names, side) => (
-                  <td key={side}>{names.join(", ") || <i>none</i>}</td>
+      <div class="pairs">
+        <Scroll label="Pairs">
+          <table>
+            <thead>
+              <tr>
+                {["Case", "Truth", ...methods].map((name) => (
+                  <th key={name}>{name}</th>
                 ))}
               </tr>
-            ))}
-          </tbody>
-        </table>
+            </thead>
+            <tbody>
+              {pairs.map(({ id, files }) => (
+                <tr key={id}>
+                  <th scope="row">{id}</th>
+                  {files.map((names, side) => (
+                    <td key={side}>{names.join(", ") || <i>none</i>}</td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </Scroll>
       </div>
       {case_count > pairs.length && <p class="muted">{countOf(case_count, "case")} in all.</p>}
-    </>
+    </Section>
   );
 }

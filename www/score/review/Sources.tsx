@@ -1,10 +1,12 @@
 import type { JSX } from "preact";
-import type { Plan, SourceSummary } from "segfair";
+import type { Choices, Plan, SourceSummary } from "segfair";
 import { formatCount } from "../../components/count";
 import { Input } from "../../components/Input";
 import { Scroll } from "../../components/Scroll";
 import { Select } from "../../components/Select";
-import { choose } from "../state";
+import { choices, choose } from "../state";
+import { followRename } from "./rename";
+import { Section } from "./Section";
 
 const roles = [
   ["truth", "True masks"],
@@ -13,26 +15,29 @@ const roles = [
   ["ignored", "Not used"],
 ] as const;
 
-export function Sources({ sources }: Plan): JSX.Element {
-  function change(changed: SourceSummary): void {
+export function Sources({ plan }: { plan: Plan }): JSX.Element {
+  const { sources } = plan;
+  function change(changed: SourceSummary, others?: Choices): void {
     const truths = sources.filter(({ role }) => role === "truth");
     // Naming another set as the truth most often means that two were the wrong way round.
     const demoted = changed.role === "truth" && truths.length === 1 && sources.length === 2 ? truths[0] : undefined;
     const updated = sources.map((source) =>
       source.name === changed.name ? changed : source === demoted ? { ...source, role: "prediction" as const } : source,
     );
-    choose({ sources: updated.map(({ name, role, method }) => ({ source: name, role, method })) });
+    choose({ ...others, sources: updated.map(({ name, role, method }) => ({ source: name, role, method })) });
+  }
+  function rename(source: SourceSummary, method: string): void {
+    change({ ...source, method }, followRename(choices.value, plan, source, method));
   }
   return (
-    <>
-      <h2>Sets</h2>
+    <Section title="Sets">
       <Scroll label="Sets">
         <table>
           <thead>
             <tr>
               <th>Set</th>
               <th class="number">Files</th>
-              <th>For example</th>
+              <th class="wide-only">For example</th>
               <th>Holds</th>
               <th>Method</th>
             </tr>
@@ -42,7 +47,7 @@ export function Sources({ sources }: Plan): JSX.Element {
               <tr key={source.name}>
                 <th scope="row">{source.name}</th>
                 <td class="number">{formatCount(source.mask_count)}</td>
-                <td class="muted">{source.example}</td>
+                <td class="muted wide-only">{source.example}</td>
                 <td>
                   <Select
                     hideLabel
@@ -58,7 +63,7 @@ export function Sources({ sources }: Plan): JSX.Element {
                       required
                       aria-label={`Method of ${source.name}`}
                       value={source.method}
-                      onChange={(method) => change({ ...source, method: method.trim() })}
+                      onChange={(text) => rename(source, text.trim())}
                     />
                   )}
                 </td>
@@ -67,6 +72,6 @@ export function Sources({ sources }: Plan): JSX.Element {
           </tbody>
         </table>
       </Scroll>
-    </>
+    </Section>
   );
 }

@@ -3,7 +3,9 @@ import type { Plan, TableChoice } from "segfair";
 import { Checkbox } from "../../components/Checkbox";
 import { formatCount } from "../../components/count";
 import { named, Select } from "../../components/Select";
+import { CaseTableZone } from "../CaseTableZone";
 import { choices, choose } from "../state";
+import { Section } from "./Section";
 
 function chooseTable(changed: TableChoice): void {
   choose({ tables: [...(choices.value.tables ?? []).filter(({ path }) => path !== changed.path), changed] });
@@ -11,9 +13,13 @@ function chooseTable(changed: TableChoice): void {
 
 export function Tables({ tables, case_count }: Plan): JSX.Element {
   return (
-    <>
-      <h2>Case table</h2>
-      {tables.length === 0 && <p class="muted">None was dropped. FairSeg’s .npz files bring their own attributes.</p>}
+    <Section title="Case table">
+      {tables.length === 0 && (
+        <>
+          <CaseTableZone />
+          <p class="note">FairSeg’s .npz files need none: they bring their own attributes.</p>
+        </>
+      )}
       {tables.map(({ path, columns, is_used, id_column, matched_count }) => (
         <div key={path} class="row table-choice">
           <Checkbox checked={is_used} onChange={(isOn) => chooseTable({ path, is_used: isOn })}>
@@ -33,6 +39,6 @@ export function Tables({ tables, case_count }: Plan): JSX.Element {
           </span>
         </div>
       ))}
-    </>
+    </Section>
   );
 }

@@ -1,26 +1,36 @@
-// One side's values, what they are taken to mean, and a picture to check that by.
+// Each side's values, what they are taken to mean, and a picture to check that by.
 import type { JSX } from "preact";
-import type { SideChoice, SideSummary } from "segfair";
+import type { Plan, SideChoice, SideSummary } from "segfair";
 import { Input, OptionalNumber } from "../../components/Input";
-import { seriesColours } from "../../components/palette";
+import { colours, seriesColour } from "../../components/palette";
 import { named, Select } from "../../components/Select";
 import { chooseForSide } from "../state";
+import { Section } from "./Section";
 
 const listedLabels = 40;
 const backgroundColour = "#14171a";
 
-function colourOf(labelIndex: number): string {
-  return labelIndex === 0 ? backgroundColour : (seriesColours[(labelIndex - 1) % seriesColours.length] ?? "");
+const encodings = [
+  [undefined, "Found from the files"],
+  ["optic", "Optic: 1 rim, 2 cup"],
+  ["fairseg", "FairSeg: −1 rim, −2 cup"],
+  ["refuge", "REFUGE: 128 rim, 0 cup"],
+] as const;
+
+interface Props {
+  side: SideSummary;
+  /** One for each of the side's labels. */
+  labelColours: string[];
 }
 
-function Picture({ name, thumbnail, is_soft }: SideSummary): JSX.Element | null {
+function Picture({ side: { name, thumbnail, is_soft }, labelColours }: Props): JSX.Element | null {
   if (!thumbnail) return null;
   const { width, height, pixels } = thumbnail;
   function paint(canvas: HTMLCanvasElement | null): void {
     const image = new ImageData(width, height);
     const view = new DataView(image.data.buffer);
     pixels.forEach((value, index) => {
-      const rgb = is_soft ? value * 0x010101 : parseInt(colourOf(value).slice(1), 16);
+      const rgb = is_soft ? value * 0x010101 : parseInt((labelColours[value] ?? colours.grey).slice(1), 16);
       view.setUint32(4 * index, rgb * 256 + 255);
     });
     canvas?.getContext("2d")?.putImageData(image, 0, 0);
@@ -30,7 +40,7 @@ function Picture({ name, thumbnail, is_soft }: SideSummary): JSX.Element | null 
   );
 }
 
-function LabelFields(side: SideSummary): JSX.Element {
+function LabelFields({ side, labelColours }: Props): JSX.Element {
   /** A value may belong to several structures, with commas between them. */
   function rename(changed: string, text: string): void {
     const items = side.labels.flatMap(({ value, structures }) => {
@@ -42,8 +52,8 @@ function LabelFields(side: SideSummary): JSX.Element {
   return (
     <ul class="label-fields">
       {side.labels.slice(0, listedLabels).map(({ value, structures }, index) => (
-        <li key={value}>
-          {!side.is_soft && <span class="swatch" style={{ background: colourOf(index) }} />}
+        <li key={value} class="label-field">
+          {!side.is_soft && <span class="swatch" style={{ background: labelColours[index] }} />}
           <code>{value}</code>
           <Input
             aria-label={`Meaning of ${value} in ${side.name}`}
@@ -58,15 +68,9 @@ function LabelFields(side: SideSummary): JSX.Element {
   );
 }
 
-export function SideCard({ side, chosen }: { side: SideSummary; chosen: SideChoice | undefined }): JSX.Element {
+function SideCard({ side, labelColours, chosen }: Props & { chosen: SideChoice | undefined }): JSX.Element {
   const { name, labels, parts, threshold, axes_options, key_options } = side;
   const hasLevels = !side.is_soft || labels.length > 1;
-  const encodings = [
-    [undefined, "Found from the files"],
-    ["optic", "Optic: 1 rim, 2 cup"],
-    ["fairseg", "FairSeg: −1 rim, −2 cup"],
-    ["refuge", "REFUGE: 128 rim, 0 cup"],
-  ] as const;
   return (
     <section class="panel side-card" aria-label={`Labels of ${name}`}>
       <div>
@@ -75,13 +79,13 @@ export function SideCard({ side, chosen }: { side: SideSummary; chosen: SideChoi
           {side.sizes.slice(0, 2).join(" or ")}
           {side.sizes.length > 2 && " and others"}, {side.spacings[0] ?? "no spacing"}
           {parts.length > 0 &&
-            `. One file each for ${parts.slice(0, 6).join(", ")}${parts.length > 6 ? " and more" : ""}`}
+            `. One file each for ${parts.slice(0, 6).join(", ")}${parts.length > 6 ? " and more" : ""}, all read like the one shown`}
         </p>
-        {hasLevels && <LabelFields {...side} />}
+        {hasLevels && <LabelFields {...{ side, labelColours }} />}
         <div class="row">
           {(side.is_soft || threshold !== undefined) && (
             <OptionalNumber
-              label="Structure from"
+              label="Threshold"
               aria-label={`Threshold of ${name}`}
               value={threshold}
               onChange={(from) => chooseForSide(name, { threshold: from })}
@@ -117,7 +121,33 @@ export function SideCard({ side, chosen }: { side: SideSummary; chosen: SideChoi
           )}
         </div>
       </div>
-      <Picture {...side} />
+      <Picture {...{ side, labelColours }} />
     </section>
+  );
+}
+
+export function Labels({ sides, confirmed }: Plan): JSX.Element {
+  // A structure has one colour on every side, so that two pictures differ where the readings do.
+  const meanings = [...new Set(sides.flatMap(({ labels }) => labels.map(({ structures }) => structures.join())))]
+    .filter(Boolean)
+    .sort();
+  const coloursOf = ({ labels }: SideSummary): string[] =>
+    labels.map(({ structures }, index) => {
+      if (structures.length > 0) return seriesColour(meanings.indexOf(structures.join()));
+      return index === 0 ? backgroundColour : colours.grey;
+    });
+  return (
+    <Section title="Labels">
+      <div class="columns">
+        {sides.map((side) => (
+          <SideCard
+            key={side.name}
+            side={side}
+            labelColours={coloursOf(side)}
+            chosen={confirmed.sides?.find((choice) => choice.side === side.name)}
+          />
+        ))}
+      </div>
+    </Section>
   );
 }

@@ -1,0 +1,89 @@
+import { renameSync, rmSync } from "node:fs";
+import type { Page } from "@playwright/test";
+import { drop, expect, expectAccessible, openPage, test } from "./fixtures.ts";
+import { dropFiles, exampleCohort, resultsHeading, score, scoreButton } from "./scoring.ts";
+
+async function enter(page: Page, label: string, text: string): Promise<void> {
+  await page.getByLabel(label).fill(text);
+  await page.keyboard.press("Tab");
+}
+
+test.beforeEach(({ page }) => openPage(page));
+
+test("a question states its proposal and leads to its answer, with the button still in sight", async ({ page }) => {
+  const cohort = exampleCohort(4);
+  rmSync(cohort("baseline/eye_00002.png"));
+  await dropFiles(page, ["truth", "baseline"].map(cohort));
+  await expect(page.getByText("Proposed: score it as missed.")).toBeVisible();
+  await page.getByRole("button", { name: "Change under Pairs" }).click();
+  await expect(page.getByRole("heading", { name: "Pairs" })).toBeFocused();
+  await expect(page.getByLabel("A case without a usable prediction")).toBeInViewport();
+  await expect(page.getByRole("heading", { name: "Your files" })).not.toBeInViewport();
+  await expect(scoreButton(page)).toBeInViewport();
+  await expectAccessible(page);
+});
+
+test("a renamed method keeps its labels and its pairs, and a structure has one colour", async ({ page }) => {
+  const cohort = exampleCohort(4);
+  renameSync(cohort("baseline/eye_00002.png"), cohort("baseline/second try.png"));
+  await dropFiles(page, ["truth", "baseline"].map(cohort));
+  await enter(page, "Prediction of baseline for eye_00002", "second try");
+  await expect(scoreButton(page)).toHaveText("Score 4 cases");
+  await page.getByRole("region", { name: "Labels of truth" }).getByLabel("Encoding").selectOption('"optic"');
+  await enter(page, "Meaning of 1 in baseline", "cup");
+  await expect(page.getByRole("region", { name: "Labels of baseline" }).locator(":checked")).toHaveText("As listed");
+  await enter(page, "Meaning of 2 in baseline", "rim");
+
+  const colour = (field: string): Promise<string | null> =>
+    page
+      .getByRole("listitem")
+      .filter({ has: page.getByLabel(field) })
+      .locator(".swatch")
+      .getAttribute("style");
+  await expect
+    .poll(async () => (await colour("Meaning of 2 in baseline")) === (await colour("Meaning of 1 in truth")))
+    .toBe(true);
+  expect(await colour("Meaning of 1 in baseline")).not.toBe(await colour("Meaning of 1 in truth"));
+
+  await enter(page, "Method of baseline", "U-Net");
+  await expect(page.getByLabel("Meaning of 1 in U-Net")).toHaveValue("cup");
+  await expect(page.getByLabel("Meaning of 2 in U-Net")).toHaveValue("rim");
+  await expect(page.getByRole("row", { name: "eye_00002" })).toContainText("second try.png");
+});
+
+test("what is being typed outlasts the answer to an earlier correction", async ({ page }) => {
+  const cohort = exampleCohort(4);
+  rmSync(cohort("baseline/eye_00002.png"));
+  await dropFiles(page, ["truth", "baseline"].map(cohort));
+  await page.getByLabel("NSD tolerance").fill("3.5");
+  // This leaves the focus where it is.
+  await page.getByLabel("A case without a usable prediction").selectOption('"skip"');
+  await expect(page.getByText("Proposed:")).toBeHidden();
+  await expect(page.getByLabel("NSD tolerance")).toHaveValue("3.5");
+});
+
+test("a case table is dropped where it is asked for, and a look at the review costs no scoring", async ({ page }) => {
+  const cohort = exampleCohort(40);
+  await score(page, ["truth", "baseline"].map(cohort));
+  await expect(page.getByRole("img", { name: /^Per-case scores: cup/ }).locator("[data-target]")).toHaveCount(40);
+  await drop(page.getByRole("group", { name: "Case table" }), [cohort("cases.csv")]);
+  await expect(page.getByRole("region", { name: "Site", exact: true })).toBeVisible();
+
+  const review = page.getByRole("button", { name: "Review how the files were read" });
+  await review.click();
+  await page.getByRole("button", { name: "Back to the results" }).click();
+  await expect(resultsHeading(page)).toBeVisible();
+  await review.click();
+  await enter(page, "NSD tolerance", "3");
+  await scoreButton(page).click();
+  await expect(resultsHeading(page)).toBeVisible();
+  await expect(page.getByRole("region", { name: "All cases" })).toContainText("NSD within 3 px");
+});
+
+test("one case has its table and no chart", async ({ page }) => {
+  await score(page, ["truth", "baseline"].map(exampleCohort(1)));
+  const section = page.getByRole("region", { name: "All cases" });
+  await expect(section).toHaveAttribute("aria-busy", "false");
+  await expect(section.getByRole("table")).toBeVisible();
+  await expect(section.getByRole("combobox")).toHaveCount(0);
+});
