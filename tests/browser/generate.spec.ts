@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Page } from "@playwright/test";
 import { openModel, openCorePage } from "./core-page.ts";
@@ -79,6 +79,32 @@ for (const tableComes of ["with the masks", "later"]) {
     await expect(page.getByText("No phantom group is stated for the generated samples")).toBeVisible();
   });
 }
+
+test("labels typed for training go on to the quality view, and a refused column is not shown as chosen", async ({
+  page,
+}) => {
+  const folder = test.info().outputPath("eyes");
+  segfair("sample", "--count", "40", "--formats", "masks", "--out", folder);
+  const rows = readdirSync(path.join(folder, "masks")).map((name, at) => `${name},town ${at % 36}`);
+  writeFileSync(path.join(folder, "samples.csv"), ["id,town", ...rows].join("\n"));
+  await openPage(page, "generate");
+  await page.getByLabel("Choose folder").setInputFiles(folder);
+  await expect(page.getByText("40 masks have a cup and a disc")).toBeVisible();
+  const labels = page.getByLabel("Labels", { exact: true });
+  await labels.fill("cup=2,rim=1");
+  await labels.press("Enter");
+  await page.getByLabel("Groups from").selectOption("town");
+  await expect(labels).toBeFocused();
+  await expect(page.getByRole("alert")).toContainText("town");
+  await expect(page.getByLabel("Groups from").locator(":checked")).toHaveText("No groups");
+
+  await page.getByLabel("Training steps").fill("500");
+  await button(page, "Train").click();
+  await button(page, "Generate from it").click();
+  await button(page, "Send to quality").click();
+  await expect(page.getByLabel("Labels of the real masks")).toHaveValue("cup=2,rim=1");
+  await expect(page.getByText(/generated samples against 40 real ones/)).toBeVisible();
+});
 
 test("training in the page stops, resumes, saves, reopens and tops up the groups", async ({ page }) => {
   const folder = test.info().outputPath("eyes");

@@ -142,11 +142,10 @@ export function Training(): JSX.Element {
   return (
     <section aria-label="Train on your own masks">
       <h2>Train on your own masks</h2>
-      {state.reading.value ? (
-        <Progress state={state.reading.value} onCancel={state.forgetMasks} />
-      ) : state.maskFiles.value ? (
+      {state.maskFiles.value ? (
         <>
           <Settings files={state.maskFiles.value} />
+          {state.reading.value && <Progress state={state.reading.value} onCancel={state.forgetMasks} />}
           {state.summary.value && !state.stepping.value && (
             <DropZone label="Case table" compact filesOnly onFiles={(files) => void state.addTables(files)}>
               Drop {state.summary.value.attributes.length > 0 ? "another" : "a"} case table to train on its groups.
