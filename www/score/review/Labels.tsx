@@ -128,9 +128,8 @@ function SideCard({ side, labelColours, chosen }: Props & { chosen: SideChoice |
 
 export function Labels({ sides, confirmed }: Plan): JSX.Element {
   // A structure has one colour on every side, so that two pictures differ where the readings do.
-  const meanings = [...new Set(sides.flatMap(({ labels }) => labels.map(({ structures }) => structures.join())))]
-    .filter(Boolean)
-    .sort();
+  const colouredLabels = sides.flatMap(({ labels, is_soft }) => (is_soft ? [] : labels));
+  const meanings = [...new Set(colouredLabels.map(({ structures }) => structures.join()))].filter(Boolean).sort();
   const coloursOf = ({ labels }: SideSummary): string[] =>
     labels.map(({ structures }, index) => {
       if (structures.length > 0) return seriesColour(meanings.indexOf(structures.join()));
