@@ -3,13 +3,19 @@ import type { JSX } from "preact";
 import { useCallback } from "preact/hooks";
 import type { TrainingSummary } from "segfair";
 import { Chart } from "../components/Chart";
+import { formatCount } from "../components/count";
 import type { Dropped } from "../components/dropped";
 import { DropZone } from "../components/DropZone";
+import { Input, WholeNumber } from "../components/Input";
 import { Notice } from "../components/Notice";
-import { seriesColours } from "../components/palette";
+import { colours } from "../components/palette";
+import { plot, valueAxis } from "../components/plot";
 import { Progress } from "../components/Progress";
-import { WholeNumber } from "./Controls";
+import { ShortList } from "../components/Scroll";
+import { named, Select } from "../components/Select";
 import { Gallery } from "./Gallery";
+import { chosenKey } from "./models";
+import { generate, progress } from "./sampling";
 import * as state from "./training";
 
 const maxSteps = 10_000_000;
@@ -30,13 +36,11 @@ function Intake({ summary }: { summary: TrainingSummary }): JSX.Element {
       {left_out.length > 0 && (
         <details>
           <summary>{left_out.length} left out</summary>
-          <div class="scroll left-out" tabIndex={0} role="group" aria-label="Masks that were left out">
-            <ul>
-              {left_out.map((message, at) => (
-                <li key={at}>{message}</li>
-              ))}
-            </ul>
-          </div>
+          <ShortList label="Masks that were left out">
+            {left_out.map((message, at) => (
+              <li key={at}>{message}</li>
+            ))}
+          </ShortList>
         </details>
       )}
     </>
@@ -61,40 +65,28 @@ function Settings({ files }: { files: Dropped[] }): JSX.Element {
         </button>
         <label class="field">
           Labels
-          <input
+          <Input
             placeholder="Automatic"
             disabled={isBusy}
             value={state.labels.value}
             title="optic, fairseg, refuge, or values as in cup=2,rim=1"
-            onChange={({ currentTarget }) => void state.readMasks(files, currentTarget.value)}
+            onChange={(labels) => void state.readMasks(files, labels)}
           />
         </label>
         {!!summary?.attributes.length && (
-          <label class="field">
-            Groups from
-            <select
-              disabled={isBusy}
-              value={summary.attribute ?? ""}
-              onChange={({ currentTarget }) => {
-                void state.groupBy(currentTarget.value || undefined);
-                // The choice shows once it has been accepted.
-                currentTarget.value = summary.attribute ?? "";
-              }}
-            >
-              <option value="">No groups</option>
-              {summary.attributes.map((name) => (
-                <option key={name} value={name}>
-                  {name}
-                </option>
-              ))}
-            </select>
-          </label>
+          <Select
+            label="Groups from"
+            disabled={isBusy}
+            value={summary.attribute}
+            options={[[undefined, "No groups"], ...named(summary.attributes)]}
+            onChange={(column) => void state.groupBy(column)}
+          />
         )}
         {summary && (
           <WholeNumber
             label="Training steps"
             value={state.plannedSteps.value}
-            target={state.plannedSteps}
+            onChange={(steps) => (state.plannedSteps.value = steps)}
             min={1}
             max={maxSteps}
           />
@@ -110,15 +102,20 @@ function Settings({ files }: { files: Dropped[] }): JSX.Element {
 
 function Course({ training }: { training: state.Training }): JSX.Element {
   const doneSteps = training.losses.at(-1)?.step ?? 0;
+  function generateFromIt(): void {
+    if (training.modelKey !== undefined) chosenKey.value = training.modelKey;
+    scrollTo(0, 0);
+    void generate(false);
+  }
   const draw = useCallback(
     (width: number) =>
-      Plot.plot({
+      plot({
         width,
-        height: 180,
-        marginLeft: 48,
-        x: { label: "Step", domain: [0, training.plannedSteps] },
-        y: { label: "Loss", type: "log", grid: true, tickFormat: ".2~g" },
-        marks: [Plot.line(training.losses, { x: "step", y: "loss", stroke: seriesColours[0] })],
+        frameHeightPx: 130,
+        marginLeft: 56,
+        x: { ...valueAxis, nice: false, grid: false, label: "Step", domain: [0, training.plannedSteps] },
+        y: { ...valueAxis, nice: false, label: "Loss", type: "log", tickFormat: ".2~g" },
+        marks: [Plot.line(training.losses, { x: "step", y: "loss", stroke: colours.blue })],
       }),
     [training],
   );
@@ -126,8 +123,10 @@ function Course({ training }: { training: state.Training }): JSX.Element {
     <>
       {!state.stepping.value && (
         <p role="status">
-          {doneSteps < training.plannedSteps ? "Stopped" : "Trained"} after {doneSteps.toLocaleString("en")} steps. The
-          model is ready above, to generate from or to save.{" "}
+          {doneSteps < training.plannedSteps ? "Stopped" : "Trained"} after {formatCount(doneSteps)} steps.{" "}
+          <button disabled={!!progress.value} onClick={generateFromIt}>
+            Generate from it
+          </button>{" "}
           {doneSteps < training.plannedSteps && <button onClick={() => void state.resume()}>Resume</button>}
         </p>
       )}
@@ -143,14 +142,13 @@ export function Training(): JSX.Element {
   return (
     <section aria-label="Train on your own masks">
       <h2>Train on your own masks</h2>
-      {state.reading.value ? (
-        <Progress state={state.reading.value} onCancel={state.forgetMasks} />
-      ) : state.maskFiles.value ? (
+      {state.maskFiles.value ? (
         <>
           <Settings files={state.maskFiles.value} />
+          {state.reading.value && <Progress state={state.reading.value} onCancel={state.forgetMasks} />}
           {state.summary.value && !state.stepping.value && (
             <DropZone label="Case table" compact filesOnly onFiles={(files) => void state.addTables(files)}>
-              Drop a case table to train on its groups.
+              Drop {state.summary.value.attributes.length > 0 ? "another" : "a"} case table to train on its groups.
             </DropZone>
           )}
         </>

@@ -2,6 +2,7 @@
 import { effect, signal } from "@preact/signals";
 import type { GeneratedSample, RealDistances, TrainingSummary } from "segfair";
 import { setUnsaved } from "../app/unsaved";
+import { formatCount } from "../components/count";
 import type { Dropped } from "../components/dropped";
 import { messageOf } from "../components/Notice";
 import type { ProgressState } from "../components/Progress";
@@ -23,6 +24,8 @@ export interface Training {
 }
 
 export const maskFiles = signal<Dropped[]>();
+/** Case tables that were dropped after the masks. */
+export const addedTables = signal<Dropped[]>([]);
 export const labels = signal("");
 export const summary = signal<TrainingSummary>();
 export const plannedSteps = signal<number>();
@@ -48,6 +51,7 @@ async function reporting(work: () => Promise<void>): Promise<void> {
 
 export function forgetMasks(): void {
   worker.stop();
+  addedTables.value = [];
   maskFiles.value = summary.value = training.value = reading.value = trainingError.value = undefined;
 }
 
@@ -78,12 +82,19 @@ export function readMasks(files: Dropped[], labelSpec = ""): Promise<void> {
 export function addTables(files: Dropped[]): Promise<void> {
   return reporting(async () => {
     await worker.call("addTrainingTables", files);
+    addedTables.value = [...addedTables.value, ...files];
     await regroup(summary.value?.attribute);
   });
 }
 
 export function groupBy(column: string | undefined): Promise<void> {
-  return reporting(() => regroup(column));
+  return reporting(() =>
+    regroup(column).catch((thrown) => {
+      // A new object draws the form again, with the column that still holds.
+      summary.value &&= { ...summary.value };
+      throw thrown;
+    }),
+  );
 }
 
 export function stop(): void {
@@ -109,7 +120,7 @@ async function takeSteps(current: Training): Promise<void> {
       }
     }
     const file = new File([(await worker.call("trainedModelBytes")) as BlobPart], "segfair-model.safetensors");
-    const name = `${current.name}, ${doneSteps().toLocaleString("en")} steps`;
+    const name = `${current.name}, ${formatCount(doneSteps())} steps`;
     training.value = {
       ...current,
       modelKey: await addModel(name, [{ path: file.name, file }], false, current.modelKey),

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import type { AnalysisPart, Estimates, ReportSection, ReportTable } from "segfair";
+import { formatCount } from "../components/count";
 import { Notice } from "../components/Notice";
 import { CaseList } from "./CaseList";
 import { Charts, type OpenCases } from "./Charts";
@@ -42,7 +43,7 @@ function Part({ estimates, index, section, part, onOpen }: PartProps): JSX.Eleme
   );
   const charts = useRef<{ part: AnalysisPart; element: JSX.Element | false }>(null);
   if (part && part !== charts.current?.part) {
-    const hasCharts = index > 0 || estimates.sections.length === 1;
+    const hasCharts = estimates.overview.cases > 1 && (index > 0 || estimates.sections.length === 1);
     const element = hasCharts && (
       <Charts estimates={estimates} part={index} breakdown={part.breakdown} onOpen={onOpen} />
     );
@@ -131,7 +132,7 @@ export function Results({ onOpenCases }: { onOpenCases: (selection: CaseSelectio
           <Disclosure summary="What the conventions change">
             <ConventionEffects estimates={estimates} />
           </Disclosure>
-          <Disclosure summary={`All ${scoreCount.value.toLocaleString("en")} per-case scores`}>
+          <Disclosure summary={`All ${formatCount(scoreCount.value)} per-case scores`}>
             <CaseList estimates={estimates} rowCount={scoreCount.value} onOpenCases={onOpenCases} />
           </Disclosure>
           <Disclosure summary="Methods, in a paragraph">

@@ -3,6 +3,7 @@ import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { CaseOverview, SliceOutlines } from "segfair";
+import { Checkbox, toggled } from "../components/Checkbox";
 import { messageOf, Notice } from "../components/Notice";
 import { caseOverview, cohortWorker } from "./cohort-worker";
 
@@ -149,19 +150,15 @@ export function CasePicture({ id, structure, method, methods }: Props): JSX.Elem
           <span class="swatch truth" /> Truth
         </span>
         {methods.map((name, index) => (
-          <label key={name} title={overview.failures[index]}>
-            <input
-              type="checkbox"
-              checked={shownMethods.value.includes(name)}
-              onChange={({ currentTarget }) =>
-                (shownMethods.value = currentTarget.checked
-                  ? [...shownMethods.value, name]
-                  : shownMethods.value.filter((other) => other !== name))
-              }
-            />{" "}
+          <Checkbox
+            key={name}
+            title={overview.failures[index]}
+            checked={shownMethods.value.includes(name)}
+            onChange={(isOn) => (shownMethods.value = toggled(shownMethods.value, name, isOn))}
+          >
             <span class="swatch" style={{ background: colourOf(index) }} /> {name}
             {overview.failures[index] && " (no usable file)"}
-          </label>
+          </Checkbox>
         ))}
       </div>
       <div class="row">
@@ -171,7 +168,7 @@ export function CasePicture({ id, structure, method, methods }: Props): JSX.Elem
         <button aria-label="Zoom out" onClick={() => zoom(1 / zoomStep)}>
           −
         </button>
-        <button onClick={() => (view.value = aroundStructure(overview))}>Structure</button>
+        <button onClick={() => (view.value = aroundStructure(overview))}>Fit structure</button>
         <button onClick={() => (view.value = wholeImage(overview))}>Whole image</button>
         {depth > 1 && (
           <label class="row">
@@ -186,7 +183,7 @@ export function CasePicture({ id, structure, method, methods }: Props): JSX.Elem
             Slice {slice.value + 1} of {depth}
           </label>
         )}
-        <span class="muted">← → cases{depth > 1 && ", ↑ ↓ slices"}, + − zoom, drag to move</span>
+        <span class="muted wide-only">← → cases{depth > 1 && ", ↑ ↓ slices"}, + − zoom, drag to move</span>
       </div>
     </div>
   );

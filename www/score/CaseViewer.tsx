@@ -2,6 +2,7 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { formatCount } from "../components/count";
 import { Notice } from "../components/Notice";
 import type { CaseSelection } from "../results/state";
 import { CasePicture } from "./CasePicture";
@@ -41,12 +42,13 @@ export function CaseViewer({ selection, onClose }: { selection: CaseSelection; o
           ←
         </button>
         <span role="status">
-          {Math.min(position.value + 1, cases.length)} of {cases.length.toLocaleString("en")}
+          {Math.min(position.value + 1, cases.length)} of {formatCount(cases.length)}
         </span>
         <button aria-label="Next case" onClick={() => move(1)}>
           →
         </button>
-        <button onClick={onClose}>Close</button>
+        {/* Closing the dialog itself hands the focus back to what opened it. */}
+        <button onClick={() => dialog.current?.close()}>Close</button>
       </header>
       <ol class="scroll" aria-label="Cases, worst first">
         {cases.slice(firstListed, position.value + listedAround).map(({ id, caption }, index) => (

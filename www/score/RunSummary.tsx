@@ -1,9 +1,13 @@
 // What stands between the files and the tables: how they were read, and every case that failed.
 import type { JSX } from "preact";
 import type { FailedCase } from "segfair";
+import { Checkbox } from "../components/Checkbox";
 import { countOf } from "../components/count";
 import { messageOf, Notice } from "../components/Notice";
+import { ShortList } from "../components/Scroll";
+import { isNamedAsTable } from "../components/table-files";
 import { study } from "../results/state";
+import { CaseTableZone } from "./CaseTableZone";
 import { MissingChoice } from "./review/MissingChoice";
 import { Notes } from "./review/Notes";
 import * as state from "./state";
@@ -15,14 +19,14 @@ function Failures({ failed }: { failed: FailedCase[] }): JSX.Element {
   return (
     <Notice tone="warning">
       <strong>{countOf(new Set(failed.map(({ id }) => id)).size, "case")} could not be scored as given.</strong>
-      <ul class="scroll short-list" tabIndex={0} aria-label="Failed cases">
+      <ShortList label="Failed cases">
         {failed.slice(0, listedFailures).map(({ id, method, cause, scored_as_missed }) => (
           <li key={`${id} ${method}`}>
             <b>{id}</b> is {scored_as_missed ? "scored as missed" : "left out"}. {cause}
           </li>
         ))}
         {failed.length > listedFailures && <li>The per-case download lists the rest.</li>}
-      </ul>
+      </ShortList>
       {failed.some(({ method }) => method !== undefined) && (
         <MissingChoice value={isMissed ? "zero" : "skip"} onChange={state.decideMissing} />
       )}
@@ -33,22 +37,20 @@ function Failures({ failed }: { failed: FailedCase[] }): JSX.Element {
 /** For tables of scores, whose ids may repeat from site to site. */
 export function SitesChoice(): JSX.Element | null {
   const files = state.dropped.value;
-  if (files.length < 2 || !files.every(({ path }) => /\.(csv|tsv|xlsx)$/i.test(path))) return null;
+  if (files.length < 2 || !files.every(isNamedAsTable)) return null;
   return (
     <p>
-      <label>
-        <input
-          type="checkbox"
-          checked={state.poolOptions.value.separate_sites ?? false}
-          onChange={({ currentTarget }) => state.choosePooling({ separate_sites: currentTarget.checked })}
-        />{" "}
+      <Checkbox
+        checked={state.poolOptions.value.separate_sites ?? false}
+        onChange={(separate_sites) => state.choosePooling({ separate_sites })}
+      >
         Each score table is a site with its own case and patient ids
-      </label>
+      </Checkbox>
     </p>
   );
 }
 
-export function RunSummary(): JSX.Element | null {
+export function RunSummary({ onReview }: { onReview: () => void }): JSX.Element | null {
   const [scored, plan] = [study.value, state.plan.value];
   if (!scored) return null;
   const truth = plan?.sources.filter(({ role }) => role === "truth").map(({ name }) => name);
@@ -60,7 +62,7 @@ export function RunSummary(): JSX.Element | null {
             Scored <b>{scored.methods.join(", ")}</b> against <b>{truth?.join(", ")}</b>, for{" "}
             {scored.structures.length > 6 ? countOf(scored.structures.length, "label") : scored.structures.join(", ")}.
           </span>
-          <button class="link" onClick={state.reviewFiles}>
+          <button class="link" onClick={onReview}>
             Review how the files were read
           </button>
           <button
@@ -73,8 +75,8 @@ export function RunSummary(): JSX.Element | null {
       )}
       {state.replayDifference.value && <Notice tone="warning">{state.replayDifference.value}.</Notice>}
       {scored.failed_cases.length > 0 && <Failures failed={scored.failed_cases} />}
-      {scored.attributes.length === 0 && <Notice>Drop a case table (CSV or Excel) to compare groups.</Notice>}
       <Notes notes={scored.notes} />
+      {scored.attributes.length === 0 && scored.case_ids.length > 1 && <CaseTableZone />}
     </section>
   );
 }

@@ -1,25 +1,36 @@
-// One side's values, what they are taken to mean, and a picture to check that by.
+// Each side's values, what they are taken to mean, and a picture to check that by.
 import type { JSX } from "preact";
-import type { SideChoice, SideSummary } from "segfair";
-import { seriesColours } from "../../components/palette";
+import type { Plan, SideChoice, SideSummary } from "segfair";
+import { Input, OptionalNumber } from "../../components/Input";
+import { colours, seriesColour } from "../../components/palette";
+import { named, Select } from "../../components/Select";
 import { chooseForSide } from "../state";
-import { Select } from "./Select";
+import { Section } from "./Section";
 
 const listedLabels = 40;
 const backgroundColour = "#14171a";
 
-function colourOf(labelIndex: number): string {
-  return labelIndex === 0 ? backgroundColour : (seriesColours[(labelIndex - 1) % seriesColours.length] ?? "");
+const encodings = [
+  [undefined, "Found from the files"],
+  ["optic", "Optic: 1 rim, 2 cup"],
+  ["fairseg", "FairSeg: −1 rim, −2 cup"],
+  ["refuge", "REFUGE: 128 rim, 0 cup"],
+] as const;
+
+interface Props {
+  side: SideSummary;
+  /** One for each of the side's labels. */
+  labelColours: string[];
 }
 
-function Picture({ name, thumbnail, is_soft }: SideSummary): JSX.Element | null {
+function Picture({ side: { name, thumbnail, is_soft }, labelColours }: Props): JSX.Element | null {
   if (!thumbnail) return null;
   const { width, height, pixels } = thumbnail;
   function paint(canvas: HTMLCanvasElement | null): void {
     const image = new ImageData(width, height);
     const view = new DataView(image.data.buffer);
     pixels.forEach((value, index) => {
-      const rgb = is_soft ? value * 0x010101 : parseInt(colourOf(value).slice(1), 16);
+      const rgb = is_soft ? value * 0x010101 : parseInt((labelColours[value] ?? colours.grey).slice(1), 16);
       view.setUint32(4 * index, rgb * 256 + 255);
     });
     canvas?.getContext("2d")?.putImageData(image, 0, 0);
@@ -29,7 +40,7 @@ function Picture({ name, thumbnail, is_soft }: SideSummary): JSX.Element | null 
   );
 }
 
-function LabelFields(side: SideSummary): JSX.Element {
+function LabelFields({ side, labelColours }: Props): JSX.Element {
   /** A value may belong to several structures, with commas between them. */
   function rename(changed: string, text: string): void {
     const items = side.labels.flatMap(({ value, structures }) => {
@@ -41,14 +52,14 @@ function LabelFields(side: SideSummary): JSX.Element {
   return (
     <ul class="label-fields">
       {side.labels.slice(0, listedLabels).map(({ value, structures }, index) => (
-        <li key={value}>
-          {!side.is_soft && <span class="swatch" style={{ background: colourOf(index) }} />}
+        <li key={value} class="label-field">
+          {!side.is_soft && <span class="swatch" style={{ background: labelColours[index] }} />}
           <code>{value}</code>
-          <input
+          <Input
             aria-label={`Meaning of ${value} in ${side.name}`}
             placeholder="background"
             value={structures.join(", ")}
-            onChange={({ currentTarget }) => rename(value, currentTarget.value)}
+            onChange={(text) => rename(value, text)}
           />
         </li>
       ))}
@@ -57,15 +68,9 @@ function LabelFields(side: SideSummary): JSX.Element {
   );
 }
 
-export function SideCard({ side, chosen }: { side: SideSummary; chosen: SideChoice | undefined }): JSX.Element {
+function SideCard({ side, labelColours, chosen }: Props & { chosen: SideChoice | undefined }): JSX.Element {
   const { name, labels, parts, threshold, axes_options, key_options } = side;
   const hasLevels = !side.is_soft || labels.length > 1;
-  const encodings = [
-    [undefined, "Found from the files"],
-    ["optic", "Optic: 1 rim, 2 cup"],
-    ["fairseg", "FairSeg: −1 rim, −2 cup"],
-    ["refuge", "REFUGE: 128 rim, 0 cup"],
-  ] as const;
   return (
     <section class="panel side-card" aria-label={`Labels of ${name}`}>
       <div>
@@ -74,26 +79,20 @@ export function SideCard({ side, chosen }: { side: SideSummary; chosen: SideChoi
           {side.sizes.slice(0, 2).join(" or ")}
           {side.sizes.length > 2 && " and others"}, {side.spacings[0] ?? "no spacing"}
           {parts.length > 0 &&
-            `. One file each for ${parts.slice(0, 6).join(", ")}${parts.length > 6 ? " and more" : ""}`}
+            `. One file each for ${parts.slice(0, 6).join(", ")}${parts.length > 6 ? " and more" : ""}, all read like the one shown`}
         </p>
-        {hasLevels && <LabelFields {...side} />}
+        {hasLevels && <LabelFields {...{ side, labelColours }} />}
         <div class="row">
           {(side.is_soft || threshold !== undefined) && (
-            <label class="field">
-              Structure from
-              <input
-                type="number"
-                step="any"
-                aria-label={`Threshold of ${name}`}
-                value={threshold ?? ""}
-                onChange={({ currentTarget: { value } }) =>
-                  chooseForSide(name, { threshold: value ? Number(value) : undefined })
-                }
-              />
-            </label>
+            <OptionalNumber
+              label="Threshold"
+              aria-label={`Threshold of ${name}`}
+              value={threshold}
+              onChange={(from) => chooseForSide(name, { threshold: from })}
+            />
           )}
           {parts.length === 0 && (
-            <Select<string | undefined>
+            <Select
               label="Encoding"
               value={chosen?.labels}
               options={
@@ -116,13 +115,38 @@ export function SideCard({ side, chosen }: { side: SideSummary; chosen: SideChoi
             <Select
               label="The mask is the array"
               value={chosen?.key}
-              options={key_options.map((key) => [key, key])}
+              options={named(key_options)}
               onChange={(key) => chooseForSide(name, { key })}
             />
           )}
         </div>
       </div>
-      <Picture {...side} />
+      <Picture {...{ side, labelColours }} />
     </section>
+  );
+}
+
+export function Labels({ sides, confirmed }: Plan): JSX.Element {
+  // A structure has one colour on every side, so that two pictures differ where the readings do.
+  const colouredLabels = sides.flatMap(({ labels, is_soft }) => (is_soft ? [] : labels));
+  const meanings = [...new Set(colouredLabels.map(({ structures }) => structures.join()))].filter(Boolean).sort();
+  const coloursOf = ({ labels }: SideSummary): string[] =>
+    labels.map(({ structures }, index) => {
+      if (structures.length > 0) return seriesColour(meanings.indexOf(structures.join()));
+      return index === 0 ? backgroundColour : colours.grey;
+    });
+  return (
+    <Section title="Labels">
+      <div class="columns">
+        {sides.map((side) => (
+          <SideCard
+            key={side.name}
+            side={side}
+            labelColours={coloursOf(side)}
+            chosen={confirmed.sides?.find((choice) => choice.side === side.name)}
+          />
+        ))}
+      </div>
+    </Section>
   );
 }
