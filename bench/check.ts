@@ -2,14 +2,15 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { projectRoot } from "../scripts/shell.ts";
-import { elapsedMs, loadPackage, report, scratchFolder, seed, timeCommand, timePage } from "./harness.ts";
+import { seededRandom } from "../tests/browser/random.ts";
+import { report, scratchFolder, seed, timeCommand, timePage } from "./harness.ts";
+import { timePackage } from "./package.ts";
 
 const groups = ["Overall", "Asian", "Black", "White"];
 
 /** A header, and a row for each method with its ES-Dice, Dice and IoU. */
 function randomRows(methods: number): string[][] {
-  let state = seed + 1;
-  const random = (): number => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;
+  const random = seededRandom(seed);
   const row = (_: unknown, index: number): string[] => {
     const means = groups.slice(1).map(() => 0.7 + 0.2 * random());
     const overall = means.reduce((sum, mean) => sum + mean) / means.length;
@@ -48,14 +49,14 @@ export default async function check(): Promise<void> {
     "HTML, 180 scores": `<table><tr><td>${lines(20, "<td>").replaceAll("\n", "<tr><td>")}</table>`,
     "CSV at the limit, 17,100 scores": lines(1900, ","),
   };
-  const core = await loadPackage();
   const file = path.join(scratchFolder, "table.txt");
   for (const [name, text] of Object.entries(inputs)) {
     writeFileSync(file, text);
     report(`Check ${name}`, "command line", timeCommand(["check", file, "--json"], [0, 1]));
-    const bytes = new TextEncoder().encode(text);
-    const ms = await elapsedMs(() => core.checkPrintedTables(core.readPrintedTables(bytes), []));
-    report(`Check ${name}`, "JS package", { ms });
+    const inPackage = timePackage(file, (core, fs, table) => () => {
+      core.checkPrintedTables(core.readPrintedTables(fs.readFileSync(table)), []);
+    });
+    report(`Check ${name}`, "JS package", inPackage);
     report(`Check ${name}`, "page", await timePage("check", 1, (page) => page.evaluate(pasteAndWait, text)));
   }
   writeFileSync(file, lines(50_000, ","));

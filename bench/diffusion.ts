@@ -7,17 +7,8 @@ import { launchOptions } from "../scripts/chromium.ts";
 import { projectRoot } from "../scripts/shell.ts";
 import { openCorePage, openModel } from "../tests/browser/core-page.ts";
 import { downloaded } from "../tests/browser/page.ts";
-import {
-  elapsedMs,
-  flags,
-  loadPackage,
-  report,
-  runPeer,
-  scratchFolder,
-  seed,
-  timeCommand,
-  timePage,
-} from "./harness.ts";
+import { elapsedMs, flags, report, runPeer, scratchFolder, seed, timeCommand, timePage } from "./harness.ts";
+import { timePackage } from "./package.ts";
 
 const inScratch = (name: string): string => path.join(scratchFolder, name);
 const checkpoint = ["--model", inScratch("checkpoint.pt"), "--stats", inScratch("stats.pt")];
@@ -36,8 +27,11 @@ async function bundledModel(peerMs: number): Promise<void> {
   report(job, "command line, 1 thread, PNGs", sample("one", count, "--threads", "1", "--formats", "masks"), peer);
   report(job, "command line, 1 thread, every format", sample("all", count, "--threads", "1"), peer);
 
-  const model = (await loadPackage()).DiffusionModel.bundled();
-  report(job, "JS package", { ms: await elapsedMs(() => model.sample(model.orders(count), { seed })) }, peer);
+  const inPackage = timePackage({ count, seed }, ({ DiffusionModel }, _, { count, seed }) => () => {
+    const model = DiffusionModel.bundled();
+    model.sample(model.orders(count), { seed });
+  });
+  report(job, "JS package", inPackage, peer);
 
   let zipMs = 0;
   const inPage = await timePage("generate", 1, async (page) => {
@@ -59,6 +53,16 @@ async function training(): Promise<void> {
   const masks = inScratch("one/masks");
   const native = timeCommand(["train", "--masks", masks, "--steps", steps, "--out", inScratch("model.safetensors")]);
   report(`Training, ${steps} steps`, "command line", native);
+  const inPackage = timePackage({ masks, steps: Number(steps) }, ({ TrainingReader }, fs, { masks, steps }) => () => {
+    const names = fs.readdirSync(masks);
+    const contents = names.map((name) => fs.readFileSync(`${masks}/${name}`));
+    const files = names.map((name, handle) => ({ handle, path: name, size_bytes: contents[handle]?.length }));
+    const session = new TrainingReader(files, { read: (handle) => contents[handle] ?? new Uint8Array() }).finish();
+    session.start(steps, 1);
+    // In parts, as a program that shows progress would.
+    while (session.advance(100) !== undefined);
+  });
+  report(`Training, ${steps} steps`, "JS package", inPackage, { name: "the command line", ms: native.ms });
   const inPage = await timePage("generate", 1, (page) =>
     elapsedMs(async () => {
       await page.getByLabel("Choose folder").setInputFiles(masks);

@@ -1,16 +1,16 @@
 // What the benchmarks share: the three interfaces, the peers, and a table of results.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import os from "node:os";
 import path from "node:path";
-import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { chromium, type Page } from "@playwright/test";
 import { launchOptions } from "../scripts/chromium.ts";
 import { executableName, output, projectRoot } from "../scripts/shell.ts";
 import { cargoTargetFolder } from "../scripts/toolchain.ts";
-import { wasmFolder } from "../scripts/wasm.ts";
-import { openPage } from "../tests/browser/page.ts";
+import { openPage, pageFile } from "../tests/browser/page.ts";
 
 export const { values: flags, positionals: chosenBenchmarks } = parseArgs({
   allowPositionals: true,
@@ -19,6 +19,7 @@ export const { values: flags, positionals: chosenBenchmarks } = parseArgs({
     profile: { type: "string", default: "release" },
     "no-build": { type: "boolean", default: false },
     cohort: { type: "string" },
+    repeats: { type: "string", default: "1" },
     large: { type: "boolean", default: false },
   },
 });
@@ -34,6 +35,13 @@ export interface Timing {
   peakMb?: number;
 }
 
+/** Of as many runs as `--repeats` says, the one with the middle time. */
+export async function median<Run extends Timing>(run: () => Run | Promise<Run>): Promise<Run> {
+  const runs = [await run()];
+  while (runs.length < Number(flags.repeats)) runs.push(await run());
+  return runs.sort((a, b) => a.ms - b.ms)[Math.floor(runs.length / 2)] as Run;
+}
+
 /** Times the command line, start-up included. Peak memory needs GNU time. */
 export function timeCommand(args: string[], okStatuses = [0]): Timing & { stdout: string } {
   const program = path.join(cargoTargetFolder(), flags.profile, executableName("segfair"));
@@ -47,28 +55,41 @@ export function timeCommand(args: string[], okStatuses = [0]): Timing & { stdout
   return { ms, stdout, peakMb: peakKb ? Number(peakKb) / 1024 : undefined };
 }
 
-/** Runs a script of bench/peers on one thread with `$SEGFAIR_PYTHON`, and parses its last line as JSON. */
+export const python = process.env.SEGFAIR_PYTHON ?? "python3";
+
+/** Runs a script of bench/peers on one thread, and parses its last line as JSON. */
 export function runPeer<Result>(script: string, args: string[]): Result {
   const threads = { OMP_NUM_THREADS: "1", OPENBLAS_NUM_THREADS: "1", MKL_NUM_THREADS: "1", RAYON_NUM_THREADS: "1" };
   // A pinned OpenBLAS kernel would slow the peer down.
   const env = { ...process.env, ...threads, OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined };
   const file = path.join(projectRoot, "bench", "peers", script);
-  const lines = output(process.env.SEGFAIR_PYTHON ?? "python3", [file, ...args], env).split("\n");
+  const lines = output(python, [file, ...args], env).split("\n");
   return JSON.parse(lines.at(-1) ?? "") as Result;
 }
 
-/** The JS package, in this process. */
-export async function loadPackage(): Promise<typeof import("segfair")> {
-  return (await import(pathToFileURL(path.join(wasmFolder, "node.js")).href)) as typeof import("segfair");
-}
+export const finishedResults = ".results:has(.attribute):not(:has([aria-busy=true]))";
 
 /** Opens a view in a fresh browser. `act` gives the milliseconds it measured; the tab's peak memory is added on Linux. */
-export async function timePage(view: string, workers: number, act: (page: Page) => Promise<number>): Promise<Timing> {
+export async function timePage(
+  view: string,
+  workers: number,
+  act: (page: Page) => Promise<number>,
+  isHosted = false,
+): Promise<Timing> {
+  const host = createServer((_, response) =>
+    response.setHeader("content-type", "text/html").end(readFileSync(pageFile)),
+  );
+  await new Promise<void>((resolve) => host.listen(0, "127.0.0.1", resolve));
   const browser = await chromium.launch(launchOptions());
   try {
     const page = await browser.newPage();
     page.setDefaultTimeout(600_000);
-    await openPage(page, view, workers);
+    await openPage(
+      page,
+      view,
+      workers,
+      isHosted ? `http://127.0.0.1:${(host.address() as AddressInfo).port}/` : undefined,
+    );
     // As long as a user takes to reach for the files.
     await page.waitForTimeout(1000);
     const ms = await act(page);
@@ -80,6 +101,7 @@ export async function timePage(view: string, workers: number, act: (page: Page) 
     return { ms, peakMb: Math.max(...peaksKb) / 1024 };
   } finally {
     await browser.close();
+    host.close();
   }
 }
 

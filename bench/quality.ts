@@ -4,26 +4,14 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Page } from "@playwright/test";
 import { giveSet } from "../tests/browser/quality-page.ts";
-import {
-  elapsedMs,
-  flags,
-  loadPackage,
-  report,
-  runPeer,
-  scratchFolder,
-  seed,
-  timeCommand,
-  timePage,
-} from "./harness.ts";
+import { seededRandom } from "../tests/browser/random.ts";
+import { elapsedMs, flags, report, runPeer, scratchFolder, seed, timeCommand, timePage } from "./harness.ts";
+import { timePackage } from "./package.ts";
 
 const dimension = 2048;
 const imagesPerSet = 12;
-let state = seed + 1;
-
-function uniform(): number {
-  state = (state * 48_271) % 2_147_483_647;
-  return state / 2_147_483_647;
-}
+const uniform = seededRandom(seed);
+const npyHeaderBytes = 128;
 
 function writeNpy(name: string, values: Float32Array | Uint8Array, shape: number[]): string {
   const dtype = values instanceof Float32Array ? "<f4" : "|u1";
@@ -38,7 +26,7 @@ function writeNpy(name: string, values: Float32Array | Uint8Array, shape: number
 }
 
 /** Like pooled activations: not negative, with a few shared factors and noise. */
-function featureSets(count: number): { values: Float32Array; file: string }[] {
+function featureSets(count: number): string[] {
   const factors = Array.from({ length: 16 }, () => Float32Array.from({ length: dimension }, () => uniform() - 0.5));
   return [0, 0.02].map((shift, index) => {
     const values = Float32Array.from({ length: count * dimension }, () => 0.3 * uniform() + shift);
@@ -50,7 +38,7 @@ function featureSets(count: number): { values: Float32Array; file: string }[] {
       }
     }
     values.forEach((value, at) => (values[at] = Math.max(0, value)));
-    return { values, file: writeNpy(`${count}-${index}.npy`, values, [count, dimension]) };
+    return writeNpy(`${count}-${index}.npy`, values, [count, dimension]);
   });
 }
 
@@ -65,8 +53,7 @@ async function giveSets(page: Page, [real = "", generated = ""]: string[]): Prom
 
 async function timeScores(count: number, hasPeer: boolean): Promise<void> {
   const job = `Quality scores, ${count.toLocaleString("en")} a side, 2,048 features`;
-  const sets = featureSets(count);
-  const files = sets.map(({ file }) => file);
+  const files = featureSets(count);
   const theirs = hasPeer ? runPeer<Record<string, number> & { ms: number }>("quality.py", files) : undefined;
   const peer = theirs && { name: "prdc and SciPy", ms: theirs.ms };
   const command = ["quality", "--real", files[0] ?? "", "--generated", files[1] ?? "", "--threads", "1", "--json"];
@@ -87,13 +74,14 @@ async function timeScores(count: number, hasPeer: boolean): Promise<void> {
   });
   report(job, "page, 1 worker", inPage, peer);
   report("The baseline after that, 100 draws of 250", "page, 1 worker", { ms: baselineMs });
-  if (!hasPeer) return;
-  const core = await loadPackage();
-  const ms = await elapsedMs(() => {
-    const [real, generated] = sets.map(({ values }) => core.QualitySet.fromRows(Float64Array.from(values), dimension));
+  const inPackage = timePackage({ files, dimension, npyHeaderBytes }, (core, fs, input) => () => {
+    const [real, generated] = input.files.map((file) => {
+      const values = new Float32Array(fs.readFileSync(file).buffer, input.npyHeaderBytes);
+      return core.QualitySet.fromRows(Float64Array.from(values), input.dimension);
+    });
     if (real && generated) new core.QualityComparison(real, generated).summary();
   });
-  report(job, "JS package", { ms }, peer);
+  report(job, "JS package", inPackage, peer);
 }
 
 /** Inference alone, in the same browser, after one run to warm up. */
@@ -158,6 +146,7 @@ async function timeNetwork(network: string, peerFolder: string): Promise<void> {
 export default async function qualityBenchmark(): Promise<void> {
   const { SEGFAIR_NETWORK: network, SEGFAIR_ORT: peerFolder } = process.env;
   if (network && peerFolder) await timeNetwork(path.resolve(network), peerFolder);
+  await timeScores(200, true);
   await timeScores(2000, true);
   if (flags.large) await timeScores(10_000, false);
 }

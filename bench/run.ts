@@ -1,4 +1,4 @@
-// npm run bench -- [NAME...] [--large] [--seed N] [--profile quick] [--no-build]
+// npm run bench -- [NAME...] [--large] [--seed N] [--repeats N] [--profile quick] [--no-build]
 import { run, runPackage } from "../scripts/shell.ts";
 import { nativeEnvironment } from "../scripts/toolchain.ts";
 import { buildWasm } from "../scripts/wasm.ts";
@@ -8,18 +8,11 @@ const benchmarks: Record<string, () => Promise<{ default: () => Promise<void> }>
   startup: () => import("./startup.ts"),
   score: () => import("./score.ts"),
   formats: async () => ({ default: (await import("./score.ts")).formats }),
-  pairing: async () => ({ default: (await import("./score.ts")).pairing }),
-
-  // statistics
+  pairing: () => import("./pairing.ts"),
   statistics: () => import("./statistics.ts"),
-
-  // check
+  exports: () => import("./exports.ts"),
   check: () => import("./check.ts"),
-
-  // quality
   quality: () => import("./quality.ts"),
-
-  // diffusion
   diffusion: () => import("./diffusion.ts"),
 };
 

@@ -1,28 +1,36 @@
 // Group statistics from per-case scores: the bootstrap beside fairlearn's, and the page's response times.
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Page } from "@playwright/test";
-import type { Analysis } from "segfair";
+import type { Analysis, AnalysisOptions } from "segfair";
 import { drop } from "../tests/browser/page.ts";
 import { scoreTable } from "../tests/browser/score-table.ts";
 import {
   elapsedMs,
   flags,
-  loadPackage,
+  finishedResults as finished,
   report,
   runPeer,
   scratchFolder,
   seed,
   timeCommand,
   timePage,
+  type Timing,
 } from "./harness.ts";
+import { timePackage } from "./package.ts";
 
-const optic = ["cup", "rim", "disc"];
+export const optic = ["cup", "rim", "disc"];
 
-function saveTable(cases: number, methods: number, structures: string[]): string {
+export function saveTable(cases: number, methods: number, structures: string[]): string {
   const file = path.join(scratchFolder, `scores-${cases}-${methods}.csv`);
   writeFileSync(file, scoreTable({ cases, methods, structures, seed }));
   return file;
+}
+
+function analyseInPackage(file: string, options: AnalysisOptions): Timing {
+  return timePackage({ file, options }, ({ poolScores, StudyAnalyser }, fs, { file, options }) => () => {
+    new StudyAnalyser(poolScores([file], [fs.readFileSync(file)], {})).analyse(options);
+  });
 }
 
 async function oneAttribute(): Promise<void> {
@@ -36,14 +44,7 @@ async function oneAttribute(): Promise<void> {
   const gap = (JSON.parse(command.stdout) as Analysis).attributes[0]?.scores[0]?.disparity?.gap.value ?? NaN;
   if (!(Math.abs(gap - peer.gap) < 1e-12)) throw new Error(`The gap is ${gap}, and fairlearn's ${peer.gap}.`);
   report(job, "command line", command, peer);
-  const { poolScores, StudyAnalyser } = await loadPackage();
-  const ms = await elapsedMs(() =>
-    new StudyAnalyser(poolScores([file], [readFileSync(file)], {})).analyse({
-      attributes: [["race"]],
-      metrics: ["dice"],
-    }),
-  );
-  report(job, "JS package", { ms }, peer);
+  report(job, "JS package", analyseInPackage(file, { attributes: [["race"]], metrics: ["dice"] }), peer);
 }
 
 /** From a click until the frame after `done` first matches. It is timed inside the page, to leave out the driver. */
@@ -60,9 +61,7 @@ function clickToFrameMs(page: Page, click: string, done: string[]): Promise<numb
   })()`);
 }
 
-const finished = ".results:has(.attribute):not(:has([aria-busy=true]))";
-
-async function dropTable(page: Page, file: string): Promise<void> {
+export async function dropTable(page: Page, file: string): Promise<void> {
   await drop(page.locator(".drop-zone").first(), [file]);
   await page.locator(".attribute table").first().waitFor();
 }
@@ -71,6 +70,7 @@ async function fiveMethods(cases: number): Promise<void> {
   const file = saveTable(cases, 5, optic);
   const job = `${cases.toLocaleString("en")} cases, 5 methods, 3 structures, 4 attributes`;
   report(`${job}: all intervals`, "command line", timeCommand(["compare", file, "--threads", "1"]));
+  report(`${job}: all intervals`, "JS package", analyseInPackage(file, {}));
   for (const workers of [1, 2]) {
     const times = { table: 0, regroup: 0 };
     const timing = await timePage("score", workers, async (page) => {

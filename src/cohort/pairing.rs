@@ -79,7 +79,8 @@ fn describe(matches: &[IdMatch], truth: &[CaseFiles], preds: &[CaseFiles], metho
         }
         _ => None,
     });
-    plan.notes.extend(loose);
+    // With one case there is nothing else that it could be.
+    plan.notes.extend(loose.filter(|_| truth.len() > 1 || preds.len() > 1));
     let spare: Vec<&CaseFiles> =
         preds.iter().zip(is_paired).filter(|(_, is_paired)| !is_paired).map(|(case, _)| case).collect();
     if !spare.is_empty() {

@@ -7,8 +7,13 @@ import { projectRoot } from "../../scripts/shell.ts";
 
 export const pageFile = path.join(projectRoot, "dist", "index.html");
 
-export async function openPage(page: Page, view = "score", workers?: number): Promise<void> {
-  await page.goto(`${pathToFileURL(pageFile).href}${workers ? `?workers=${workers}` : ""}#${view}`);
+export async function openPage(
+  page: Page,
+  view = "score",
+  workers?: number,
+  url = pathToFileURL(pageFile).href,
+): Promise<void> {
+  await page.goto(`${url}${workers ? `?workers=${workers}` : ""}#${view}`);
 }
 
 /** Drags files and folders from the disk onto an element, through the browser's own drag and drop. */

@@ -49,10 +49,16 @@ test("the browser blocks a fetch from the page and from its workers", async ({ p
   await page.goto(`${origin}/open`);
   expect(await page.evaluate(tryFetch, `${origin}/control`)).toBe("sent");
 
-  const [worker] = await Promise.all([page.waitForEvent("worker"), page.goto(origin)]);
-  expect(worker.url()).toMatch(/^blob:/);
+  await page.goto(origin);
+  // By then the worker that unpacks the core has ended, and those that read files are there.
+  await page.getByRole("button", { name: "Try the example" }).click();
+  await expect(page.locator(".results:has(.attribute):not(:has([aria-busy=true]))")).toBeVisible();
+  expect(page.workers().length).toBeGreaterThan(1);
   expect(await page.evaluate(tryFetch, `${origin}/from-page`)).toBe("blocked");
-  expect(await worker.evaluate(tryFetch, `${origin}/from-worker`)).toBe("blocked");
+  for (const worker of page.workers()) {
+    expect(worker.url()).toMatch(/^blob:/);
+    expect(await worker.evaluate(tryFetch, `${origin}/from-worker`)).toBe("blocked");
+  }
   expect(requested).toEqual(["/open", "/control", "/"]);
   expect(complaints.splice(0).join()).toContain("connect-src 'none'");
 });

@@ -1,4 +1,5 @@
 // A seeded table of per-case scores with a planted gap. The tests and the benchmark share it.
+import { seededRandom } from "./random.ts";
 
 export interface TableShape {
   cases: number;
@@ -9,8 +10,7 @@ export interface TableShape {
 
 /** Black patients' Dice is lower by 0.06 with the first method, and by less with each later one. */
 export function scoreTable({ cases, methods, structures, seed }: TableShape): string {
-  let state = seed;
-  const random = (): number => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+  const random = seededRandom(seed);
   const pick = (...choices: [string, number][]): string => {
     let left = random();
     return choices.find(([, share]) => (left -= share) < 0)?.[0] ?? "";

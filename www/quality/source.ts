@@ -3,6 +3,7 @@ import type { Entry, SetPlan } from "segfair";
 import { countOf } from "../components/count";
 import { type Dropped, filesByHandle, givenFiles } from "../components/dropped";
 import type { CoreWorker } from "../worker/bridge";
+import { readAhead } from "../worker/contents";
 import type { WorkerPool } from "../worker/pool";
 import type { Batch, Features, Likeness, Side } from "./tasks";
 
@@ -73,14 +74,18 @@ export class SetSource {
   ): Promise<void> {
     const { plan, parts, batches } = await this.plan(holder, features);
     this.#plan = plan;
-    if (parts.length === 0) return holder.call("holdWholeSet", this.side, plan, this.#files(plan.entries), features);
+    if (parts.length === 0) {
+      const contents = await holder.unlessCancelled(readAhead(this.#files(plan.entries)));
+      return holder.call("holdWholeSet", this.side, plan, contents, features);
+    }
     const missing = [...parts.entries()].filter(([index]) => !batches[index]);
     const total = entriesOf(plan).length;
     let done = total - missing.flatMap(([, part]) => entriesOf(part)).length;
     await pool.map(
       missing,
       async (worker, [index, part]) => {
-        batches[index] = await worker.call("extractBatch", part, this.#files(entriesOf(part)), features);
+        const contents = await worker.unlessCancelled(readAhead(this.#files(entriesOf(part))));
+        batches[index] = await worker.call("extractBatch", part, contents, features);
         onRead((done += entriesOf(part).length), total);
       },
       { bytesPerWorker: workingBytes + (features.kind === "network" ? 3 * features.file.size : 0), itemsInFlight: 2 },

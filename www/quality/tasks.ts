@@ -22,11 +22,11 @@ import {
 } from "segfair";
 import type { Dropped } from "../components/dropped";
 import { byteSource } from "../worker/byte-source";
+import type { Contents } from "../worker/contents";
 
 export { defaultQualityOptions, qualityCsv, qualityExample, qualityJson, qualityMetrics } from "segfair";
 
 export type Side = "real" | "generated";
-type Files = ReadonlyMap<number, File>;
 
 export type Features =
   | { kind: "pixels" }
@@ -68,9 +68,8 @@ async function makeExtractor(features: Features): Promise<FeatureExtractor> {
 }
 
 /** A worker keeps the features of its first call: workers are ended when the choice changes. */
-async function read(plan: SetPlan, files: Files, features: Features): Promise<QualitySet> {
-  const source = byteSource(files);
-  return (await (extractor ??= makeExtractor(features))).read(plan, source, onStage);
+async function read(plan: SetPlan, files: Contents, features: Features): Promise<QualitySet> {
+  return (await (extractor ??= makeExtractor(features))).read(plan, byteSource(files), onStage);
 }
 
 function pack(set: QualitySet): Batch {
@@ -89,7 +88,7 @@ function held<Value>(value: Value | undefined): Value {
 export function planSet(
   name: string,
   given: GivenFile[],
-  files: Files,
+  files: Contents,
   masks: SideChoice | undefined,
   partSize: number,
 ): [SetPlan, SetPlan[]] {
@@ -97,7 +96,7 @@ export function planSet(
   return [plan, splitQualityPlan(plan, partSize)];
 }
 
-export async function extractBatch(plan: SetPlan, files: Files, features: Features): Promise<Batch> {
+export async function extractBatch(plan: SetPlan, files: Contents, features: Features): Promise<Batch> {
   const set = await read(plan, files, features);
   const batch = pack(set);
   set.free();
@@ -109,7 +108,7 @@ export function holdBatch(side: Side, { array, description }: Batch): void {
 }
 
 /** A matrix is read where it is compared, so that it is in memory only once. */
-export async function holdWholeSet(side: Side, plan: SetPlan, files: Files, features: Features): Promise<void> {
+export async function holdWholeSet(side: Side, plan: SetPlan, files: Contents, features: Features): Promise<void> {
   sets[side] = await read(plan, files, features);
 }
 
@@ -148,7 +147,7 @@ export function saveFeatures(side: Side): Uint8Array {
 }
 
 /** From the sample's own file where there is one, and otherwise from its features. */
-export function sampleLikeness(side: Side, index: number, entry: Entry | undefined, files: Files): Likeness {
+export function sampleLikeness(side: Side, index: number, entry: Entry | undefined, files: Contents): Likeness {
   const points = held(sets[side]).points(index);
   if (points) return { points };
   const png = entry ? imageThumbnail(entry, byteSource(files)) : held(sets[side]).picture(index);

@@ -53,7 +53,9 @@ export function SitesChoice(): JSX.Element | null {
 export function RunSummary({ onReview }: { onReview: () => void }): JSX.Element | null {
   const [scored, plan] = [study.value, state.plan.value];
   if (!scored) return null;
-  const truth = plan?.sources.filter(({ role }) => role === "truth").map(({ name }) => name);
+  const truth = plan?.sources
+    .filter(({ role }) => role === "truth")
+    .map(({ name, mask_count, example }) => (mask_count === 1 ? example : name));
   return (
     <section aria-label="How the files were read">
       {plan && (

@@ -1,4 +1,5 @@
 import type { Listed } from "../components/folders";
+import { isNamedAsTable } from "../components/table-files";
 
 const topOf = ({ path }: Listed): string => path.split("/", 1)[0] ?? "";
 
@@ -7,7 +8,8 @@ const topOf = ({ path }: Listed): string => path.split("/", 1)[0] ?? "";
  * name, such as a second folder called `masks`, go into a numbered folder, since they may be the other side.
  */
 export function addDropped(earlier: Listed[], added: Listed[]): Listed[] {
-  const isDocument = ({ path }: Listed): boolean => /^[^/]+\.(csv|tsv|xlsx?|ods|json)$/i.test(path);
+  const isDocument = (file: Listed): boolean =>
+    !file.path.includes("/") && (isNamedAsTable(file) || /\.json$/i.test(file.path));
   const replaced = new Set(added.filter(isDocument).map(topOf));
   const kept = earlier.filter((file) => !replaced.has(file.path));
   const taken = new Set(kept.map(topOf));

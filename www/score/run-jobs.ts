@@ -38,9 +38,7 @@ export async function runJobs(
 
   /** Gives the cause if the worker crashed. It starts afresh on its next call. */
   async function score(worker: CoreWorker, batch: JobBatch): Promise<string | undefined> {
-    const contents = await read(batch);
-    // The run may have been cancelled meanwhile, which makes this throw.
-    onProgress(done, total);
+    const contents = await worker.unlessCancelled(read(batch));
     try {
       const outcomes = await worker.call("scoreBatch", batch.payload, contents);
       await callCohort("record", batch.first_job, outcomes);
@@ -56,7 +54,7 @@ export async function runJobs(
   await scoringPool.map(
     firstJobs,
     async (worker, first) => {
-      const batch = await callCohort("batch", first, batchJobs);
+      const batch = await worker.unlessCancelled(callCohort("batch", first, batchJobs));
       if (await score(worker, batch))
         suspects.push(...Array.from({ length: batch.job_count }, (_, job) => first + job));
     },

@@ -1,6 +1,15 @@
 // From dropped files to a study: plan, let the user correct, score.
 import { batch, signal } from "@preact/signals";
-import type { AnalysisOptions, Choices, MissingRule, PackedStudy, Plan, PoolOptions, Settings, SideChoice } from "segfair";
+import type {
+  AnalysisOptions,
+  Choices,
+  MissingRule,
+  PackedStudy,
+  Plan,
+  PoolOptions,
+  Settings,
+  SideChoice,
+} from "segfair";
 import { download } from "../components/download";
 import { listed } from "../components/dropped";
 import type { Listed } from "../components/folders";
@@ -171,6 +180,7 @@ export function reviewFiles(): void {
 export function confirmAndScore(): void {
   const shownQuestions = JSON.stringify(plan.peek()?.questions);
   void step("Scoring", async (check) => {
+    // A correction may still be on its way, and a cancelled run has closed the files.
     let next = await replan(check);
     if (next.questions.length > 0 && JSON.stringify(next.questions) === shownQuestions) {
       choices.value = next.confirmed;

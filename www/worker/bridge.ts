@@ -25,6 +25,7 @@ export class CoreWorker {
   #worker: Promise<Worker> | undefined;
   #pending = new Map<number, { resolve: (value: unknown) => void; reject: (error: Error) => void }>();
   #nextId = 0;
+  #cancelCount = 0;
 
   call<Name extends keyof Tasks>(
     task: Name,
@@ -40,10 +41,19 @@ export class CoreWorker {
     });
   }
 
+  /** Waits for a call's input. If the worker is stopped meanwhile this throws, since the call would restart it. */
+  async unlessCancelled<Value>(input: Promise<Value>): Promise<Value> {
+    const countBefore = this.#cancelCount;
+    const value = await input;
+    if (this.#cancelCount !== countBefore) throw new Cancelled("Cancelled");
+    return value;
+  }
+
   /** Ends the worker at once, which frees its memory and rejects its calls. */
   stop(reason: Error = new Cancelled("Cancelled")): void {
     void this.#worker?.then((worker) => worker.terminate());
     this.#worker = undefined;
+    if (reason instanceof Cancelled) this.#cancelCount++;
     for (const { reject } of this.#pending.values()) reject(reason);
     this.#pending.clear();
   }

@@ -1,0 +1,43 @@
+// Cohorts of masks on disk, and dropping them on the page.
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import type { Page } from "@playwright/test";
+import { drop } from "../tests/browser/page.ts";
+import { runPeer, scratchFolder, seed } from "./harness.ts";
+
+/** Drawing masks is slower than scoring them, so a longer cohort repeats its first ones. */
+export const maxDistinctCases = 200;
+
+/** A folder with `truth`, `pred` and `cases.csv`. `kind` is one of make_masks.py's. */
+export function makeCohort(kind: string, count: number): string {
+  const folder = path.join(scratchFolder, `${kind}-${count}`);
+  const madeCount = Math.min(count, maxDistinctCases);
+  runPeer("make_masks.py", [kind, String(madeCount), String(seed), folder]);
+  const id = (index: number): string => `case_${String(index).padStart(6, "0")}`;
+  const table = path.join(folder, "cases.csv");
+  const lines = readFileSync(table, "utf8").trim().split("\n");
+  for (let index = madeCount; index < count; index++) {
+    const [from, to] = [id(index % madeCount), id(index)];
+    for (const side of ["truth", "pred"]) {
+      copyFileSync(path.join(folder, side, `${from}.png`), path.join(folder, side, `${to}.png`));
+    }
+    lines.push(lines[1 + (index % madeCount)]?.replace(from, to) ?? "");
+  }
+  writeFileSync(table, lines.join("\n"));
+  return folder;
+}
+
+export function contentsOf(folder: string): string[] {
+  return readdirSync(folder).map((name) => path.join(folder, name));
+}
+
+/** From the drop event until `selector` matches, timed inside the page to leave out the driver. */
+export async function dropUntil(page: Page, paths: string[], selector: string): Promise<number> {
+  await page.evaluate(`window.measuredMs = new Promise((resolve) => addEventListener("drop", () => {
+    const startMs = performance.now();
+    new MutationObserver(() => document.querySelector(${JSON.stringify(selector)}) && resolve(performance.now() - startMs))
+      .observe(document.body, { childList: true, subtree: true });
+  }, true)), 0`);
+  await drop(page.locator(".drop-zone"), paths);
+  return page.evaluate("measuredMs");
+}
