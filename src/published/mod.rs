@@ -13,6 +13,7 @@ mod report;
 mod rules;
 mod scores;
 mod sequences;
+mod sums;
 mod table;
 mod text;
 mod vocabulary;

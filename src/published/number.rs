@@ -90,6 +90,11 @@ impl PrintedNumber {
             percent_sign: percent_sign && text.split(['(', '[']).next().is_some_and(|lead| lead.contains('%')),
         })
     }
+
+    /// How far rounding may have moved it.
+    pub fn half_step(self) -> f64 {
+        0.5 * 0.1_f64.powi(self.decimals.into())
+    }
 }
 
 pub(super) fn is_number(text: &str) -> bool {

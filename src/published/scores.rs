@@ -1,9 +1,11 @@
 //! Each score of a table with what it is of, gathered from its row and its column.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::heading::{Heading, Quantity, Statistic};
 use super::number::{Interval, PrintedNumber, count, is_dash};
+use super::sequences::gather;
+use super::sums;
 use super::table::{CellPlace, ColumnKind, ColumnRole, PrintedTable, one_line};
 use super::vocabulary::{self as words, attribute_of_group, is_one_of, key};
 
@@ -118,6 +120,9 @@ pub(super) struct TableScores {
     pub unreadable: Vec<CellPlace>,
     /// Columns with the role of an earlier one. They are left out.
     pub repeated_columns: Vec<usize>,
+    /// Those that add up others. They are left out too.
+    pub sum_rows: BTreeSet<usize>,
+    pub sum_columns: BTreeSet<usize>,
     /// Whether a spreadsheet seems to have dropped trailing zeros.
     pub zeros_restored: bool,
 }
@@ -140,7 +145,7 @@ fn row_labels(table: &PrintedTable, row: usize) -> Labels {
     let mut labels = Labels::default();
     let subject = &mut labels.subject;
     for (column, role) in table.columns.iter().enumerate() {
-        if matches!(role.kind, ColumnKind::Score | ColumnKind::Size | ColumnKind::Ignored) {
+        if !role.kind.labels_rows() {
             continue;
         }
         let text = table.text(row, column);
@@ -305,20 +310,34 @@ fn set_values(scores: &mut [Score], numbers: &[Option<PrintedNumber>]) {
         };
         let scale = if is_level(score) && (percent || number.percent_sign) { 100.0 } else { 1.0 };
         // Digits beyond single precision depend on how the sums were done.
-        let half_width = (0.5 * 0.1_f64.powi(number.decimals.into()) / scale).max(5e-7);
+        let half_width = (number.half_step() / scale).max(5e-7);
         let exact = number.value / scale;
         score.value =
             Some(Value { exact, range: Interval::around(exact, half_width), scale, decimals: number.decimals.into() });
     }
 }
 
+/// A column adds up others of its own metric. Numbers of cases add up under an Overall too, so they say nothing.
+fn sum_columns(table: &PrintedTable, rows: &[(usize, Labels)], columns: &[(usize, Labels)]) -> BTreeSet<usize> {
+    let rows: Vec<_> = rows.iter().filter(|(_, labels)| !labels.counts_cases).map(|&(row, _)| row).collect();
+    let scores = columns.iter().filter(|(_, labels)| !labels.counts_cases);
+    let among =
+        |alike: Vec<&(usize, Labels)>| sums::columns(table, &rows, &Vec::from_iter(alike.iter().map(|it| it.0)));
+    gather(scores, |(_, labels)| labels.subject.quantity.name()).into_iter().flat_map(among).collect()
+}
+
 impl TableScores {
     pub fn read(table: &PrintedTable) -> Self {
         let mut found = Self::default();
-        let mut rows: Vec<_> = table.body().map(|row| (row, row_labels(table, row))).collect();
+        let score_columns = table.columns_of(|kind| kind == ColumnKind::Score);
+        found.sum_rows = sums::rows(table, &table.columns_of(ColumnKind::labels_rows), &score_columns);
+        let body = table.body().filter(|row| !found.sum_rows.contains(row));
+        let mut rows: Vec<_> = body.map(|row| (row, row_labels(table, row))).collect();
         let numeric = |(_, role): &(usize, &ColumnRole)| matches!(role.kind, ColumnKind::Score | ColumnKind::Size);
         let columns = table.columns.iter().enumerate().filter(numeric);
         let mut columns: Vec<_> = columns.map(|(column, role)| (column, column_labels(table, column, role))).collect();
+        found.sum_columns = sum_columns(table, &rows, &columns);
+        columns.retain(|(column, _)| !found.sum_columns.contains(column));
         infer_attributes(&mut rows);
         infer_attributes(&mut columns);
         count_rounds(&mut rows);

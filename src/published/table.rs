@@ -44,6 +44,12 @@ pub enum ColumnKind {
     Ignored,
 }
 
+impl ColumnKind {
+    pub(super) fn labels_rows(self) -> bool {
+        !matches!(self, Self::Score | Self::Size | Self::Ignored)
+    }
+}
+
 /// What a column holds. The names describe a column of scores or sizes, and an empty one comes from the row.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Tsify)]
 pub struct ColumnRole {
@@ -76,6 +82,10 @@ impl PrintedTable {
 
     pub(super) fn body(&self) -> std::ops::Range<usize> {
         self.header_rows as usize..self.rows.len()
+    }
+
+    pub(super) fn columns_of(&self, is_wanted: impl Fn(ColumnKind) -> bool) -> Vec<usize> {
+        (0..self.columns.len()).filter(|&column| is_wanted(self.columns[column].kind)).collect()
     }
 
     /// The header cells above a column, top first, with a spanning cell once.

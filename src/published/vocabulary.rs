@@ -159,6 +159,11 @@ pub(super) fn mentions(prose: &str, phrases: &str) -> bool {
     phrases.split('|').any(|phrase| padded.contains(phrase) && padded.contains(&format!(" {phrase} ")))
 }
 
+/// Whether a label may stand on a sum of other rows or columns.
+pub(super) fn names_a_sum(label: &str) -> bool {
+    label.starts_with(['Σ', '∑']) || mentions(label, "total|totals|subtotal|subtotals|sum|sums|summed")
+}
+
 pub(super) fn attribute_of_group(group: &str) -> Option<&'static str> {
     let is_age_band = group.starts_with(['<', '>', '≤', '≥'])
         || group.starts_with(|c: char| c.is_ascii_digit()) && group.contains(['-', '–', '+']);

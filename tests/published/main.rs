@@ -10,6 +10,7 @@ mod properties;
 mod recomputed;
 mod render;
 mod rules;
+mod sums;
 
 use segfair::published::{CheckReport, CheckRule, GroupSizes, check_tables, read_tables};
 

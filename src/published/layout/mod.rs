@@ -6,6 +6,7 @@ mod labels;
 use super::heading::Heading;
 use super::number::{has_decimals, is_dash, is_number};
 use super::read::{Grid, GridRow};
+use super::sums;
 use super::table::{ColumnRole, PrintedCell, PrintedTable};
 use super::vocabulary::label_kind;
 
@@ -88,8 +89,14 @@ pub(super) fn understand(mut grid: Grid) -> PrintedTable {
     let (label_columns, others): (Vec<_>, Vec<_>) = (0..width).partition(is_label);
 
     columns::spread_headings(&mut table, &others);
+    // The label of a sum is no group, and it breaks the pattern by which the other labels' reach is found.
+    let counts_cases = |column: usize| table.headings(column).into_iter().any(|it| Heading::parse(it).counts_cases);
+    let scores: Vec<_> = others.iter().copied().filter(|&column| !counts_cases(column)).collect();
+    let set_aside = sums::rows(&table, &label_columns, &scores);
+    let sum_rows: Vec<_> = set_aside.into_iter().rev().map(|row| (row, table.rows.remove(row))).collect();
     labels::assign_kinds(&mut table, &label_columns, &others);
     labels::spread(&mut table, &label_columns);
     columns::assign_roles(&mut table, &others);
+    sum_rows.into_iter().rev().for_each(|(row, cells)| table.rows.insert(row, cells));
     table
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::published::heading::Heading;
 use crate::published::sequences::runs;
-use crate::published::vocabulary::attribute_of_group;
+use crate::published::vocabulary::{attribute_of_group, names_a_sum};
 
 type Label = Vec<String>;
 
@@ -35,6 +35,12 @@ fn repeating_suffixes(labels: &[&[String]]) -> Option<Vec<usize>> {
     })
 }
 
+/// The same where a last row of totals follows the list.
+fn repeating_suffixes_and_total(labels: &[&[String]]) -> Option<Vec<usize>> {
+    let (_, others) = labels.split_last().filter(|(last, _)| names_a_sum(&last.join(" ")))?;
+    repeating_suffixes(others).map(|starts| [starts, vec![0]].concat())
+}
+
 /// Where the group starts in each row, if all end in a known group and some have words before it.
 fn known_suffixes(labels: &[&[String]]) -> Option<Vec<usize>> {
     let start = |label: &&[String]| {
@@ -50,7 +56,10 @@ fn known_suffixes(labels: &[&[String]]) -> Option<Vec<usize>> {
 pub(super) fn columns(labels: &[Label]) -> Vec<Vec<String>> {
     let prefixes: Vec<_> = labels.iter().map(|label| known_prefix(label)).collect();
     let rests: Vec<_> = labels.iter().zip(&prefixes).map(|(label, &prefix)| &label[prefix..]).collect();
-    let starts = repeating_suffixes(&rests).or_else(|| known_suffixes(&rests)).unwrap_or(vec![0; rests.len()]);
+    let starts = [repeating_suffixes, known_suffixes, repeating_suffixes_and_total]
+        .iter()
+        .find_map(|cut| cut(&rests))
+        .unwrap_or(vec![0; rests.len()]);
     let (middles, inners): (Vec<_>, Vec<_>) =
         rests.iter().zip(starts).map(|(rest, start)| rest.split_at(start)).unzip();
     // What is left may be two labels again, as in `Thalamus U-Net`.

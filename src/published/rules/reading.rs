@@ -38,6 +38,14 @@ pub(in crate::published) fn check(table: &PrintedTable, read: &TableScores, ledg
             format!("Left out, as nothing tells them from an earlier column: {names}. Name their groups or blocks."),
         );
     }
+    if !read.sum_rows.is_empty() {
+        let names = listed(read.sum_rows.iter().map(|row| format!("row {}", row + 1)));
+        ledger.skip(rule, format!("Left out, as the sum of other rows: {names}."));
+    }
+    if !read.sum_columns.is_empty() {
+        let names = column_names(table, read.sum_columns.iter().copied());
+        ledger.skip(rule, format!("Left out, as the sum of other columns: {names}."));
+    }
     if !read.unreadable.is_empty() {
         let shown = read
             .unreadable
