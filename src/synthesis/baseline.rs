@@ -20,6 +20,9 @@ pub const MIN_BASELINE_SIZE: usize = 5;
 /// Draws come from at most this many times the largest size, so that their distances can stay in memory.
 const POOL_FACTOR: usize = 3;
 
+/// A smaller difference is negligible: on the scale of a share, and relative to a distance.
+const NEGLIGIBLE: f64 = 0.01;
+
 /// The mean over the draws, and the range that holds the middle 95% of them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
 pub struct DrawRange {
@@ -32,6 +35,7 @@ pub struct DrawRange {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "snake_case")]
 pub enum BaselineVerdict {
+    /// In the range, or negligibly far from the real mean.
     Within,
     Worse,
     /// Closer to the real samples than other real samples are: a sign of copies, or of too little variety.
@@ -117,18 +121,27 @@ pub fn baseline(
     let summarise = |metric: QualityMetric| {
         let range = |side: usize| results.iter().map(|draw| metric.of(&draw[side])).collect::<Option<_>>().map(range);
         let (generated, real) = (range(0)?, range(1)?);
-        let verdict = match generated.mean {
-            mean if (real.low..=real.high).contains(&mean) => BaselineVerdict::Within,
-            mean if (mean < real.low) == metric.lower_is_closer() => BaselineVerdict::Closer,
-            _ => BaselineVerdict::Worse,
-        };
-        Some(BaselineScore { metric, generated, real, verdict })
+        Some(BaselineScore { metric, generated, real, verdict: verdict(metric, generated.mean, real, size) })
     };
     Some(QualityBaseline {
         size,
         draws: draws.len(),
         scores: QualityMetric::ALL.into_iter().filter_map(summarise).collect(),
     })
+}
+
+/// A share at its ceiling can be the same in every real draw. A range of no width is then no measure of the noise, which
+/// is at least one sample in `size`.
+fn verdict(metric: QualityMetric, generated: f64, real: DrawRange, size: usize) -> BaselineVerdict {
+    let margin =
+        if metric.counts_samples() { NEGLIGIBLE.max(1.0 / size as f64) + 1e-9 } else { NEGLIGIBLE * real.mean.abs() };
+    if (real.low..=real.high).contains(&generated) || (generated - real.mean).abs() <= margin {
+        BaselineVerdict::Within
+    } else if (generated < real.low) == metric.lower_is_closer() {
+        BaselineVerdict::Closer
+    } else {
+        BaselineVerdict::Worse
+    }
 }
 
 /// Random patients, until they hold `pool_size` targets and `pool_size` stand-ins.

@@ -100,6 +100,11 @@ impl QualityMetric {
         }
     }
 
+    /// Whether the score is a count over the number of samples. The others are distances.
+    pub(super) fn counts_samples(self) -> bool {
+        !matches!(self, Self::Mmd | Self::MmdExchanged | Self::Fid | Self::Kid)
+    }
+
     /// Whether the score falls as the sets come closer.
     pub fn lower_is_closer(self) -> bool {
         matches!(self, Self::Mmd | Self::MmdExchanged | Self::OneNna | Self::Fid | Self::Kid)

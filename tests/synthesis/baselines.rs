@@ -53,6 +53,25 @@ fn a_shifted_set_is_worse_and_a_memorised_one_too_close() {
 }
 
 #[test]
+fn a_negligible_difference_is_no_finding() {
+    // Balls that reach half of the samples cover the whole square, so only the strays lie outside them.
+    let precision = |half: usize, strays: usize| {
+        let mut generated = uniform(12, (half, 2));
+        generated.slice_mut(s![..strays, ..]).fill(100.0);
+        let options = QualityOptions { k: half / 2, draws: 40, ..QualityOptions::default() };
+        let comparison = compare_with(&uniform(11, (2 * half, 2)), &generated, options).unwrap();
+        let scores = baseline(&comparison, None, &one_each(2 * half)).1;
+        let score = scores.iter().find(|score| score.metric == QualityMetric::Precision).unwrap();
+        crate::assert_close(Some(score.generated.mean), 1.0 - strays as f64 / half as f64, 1e-12);
+        assert_eq!(score.real.low, 1.0);
+        score.verdict
+    };
+    // 0.995 and 0.99 are within 0.01 of 1, and 0.975 is one sample short of it.
+    assert_eq!([precision(200, 1), precision(200, 2), precision(40, 1)], [BaselineVerdict::Within; 3]);
+    assert_eq!([precision(200, 3), precision(40, 2)], [BaselineVerdict::Worse; 2]);
+}
+
+#[test]
 fn a_patients_two_eyes_stay_on_one_side() {
     let eyes = uniform(3, (50, 12));
     let comparison = compare(&concatenate![Axis(0), eyes, &eyes + 1e-3], &uniform(4, (50, 12)));
