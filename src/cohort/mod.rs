@@ -19,7 +19,7 @@ mod questions;
 mod run;
 mod sample;
 mod segmentation;
-mod tables;
+pub mod tables;
 mod wording;
 
 pub use case_view::{CaseOverview, CaseView, SliceOutlines};

@@ -123,7 +123,7 @@ pub fn pool_tables(tables: &[Entry], options: &PoolOptions, store: &dyn Store) -
 }
 
 /// Columns of one name fill each other's gaps, as when each site has a table.
-fn merge(attributes: &mut Vec<Attribute>, columns: Vec<Attribute>, case_ids: &[String]) -> Result<(), String> {
+pub fn merge(attributes: &mut Vec<Attribute>, columns: Vec<Attribute>, case_ids: &[String]) -> Result<(), String> {
     for column in columns {
         let Some(earlier) = attributes.iter_mut().find(|earlier| earlier.name.eq_ignore_ascii_case(&column.name))
         else {

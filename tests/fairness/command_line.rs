@@ -69,6 +69,7 @@ fn a_wrong_column_loses_no_scores_and_no_input_is_overwritten() {
     let (table, copy) = (scores(&folder), write(&folder, "copy.csv", ""));
     assert!(compare(&[&table, "--by", "sex", "--per-case", &copy]).unwrap_err().contains("Choose from: g, age"));
     assert!(compare(&[&table, "--export", &table]).unwrap_err().contains("would be overwritten"));
+    assert!(compare(&[&table, "--save-settings", &table]).unwrap_err().contains("would be overwritten"));
     assert_eq!(fs::read(copy).unwrap(), fs::read(table).unwrap());
 }
 
@@ -80,6 +81,21 @@ fn a_case_that_one_method_lacks_needs_a_decision() {
     assert!(compare(&[&a, &b]).unwrap_err().contains("--missing"));
     assert!(compare(&[&a, &b, "--missing", "skip"]).unwrap().contains("Left out for every method: 1 more case"));
     assert_eq!(analysis(&[&a, &format!("new={b}"), "--missing", "zero"]).overall.scores[1].overall, Some(0.4));
+}
+
+#[test]
+fn a_case_table_fills_gaps_and_may_not_contradict_the_scores() {
+    let folder = TempDir::new().unwrap();
+    let table = write(&folder, "a.csv", "id,dice,sex\nx,0.5,F\ny,0.75,\nz,0.875,M\n");
+    let cases = write(&folder, "cases.csv", "key,Sex\nx,f\ny,F\n");
+    let found = analysis(&[&table, "--cases", &cases, "--id-column", "key", "--by", "sex"]);
+    let means: Vec<_> =
+        found.attributes[0].scores[0].groups.iter().map(|it| (&*it.group, it.mean.unwrap().value)).collect();
+    assert_eq!(means, [("F", 0.625), ("M", 0.875)]);
+
+    write(&folder, "cases.csv", "id,sex\nx,M\n");
+    let error = compare(&[&table, "--cases", &cases]).unwrap_err();
+    assert!(error.contains("cases.csv: another table gives the case \"x\" another \"sex\""), "{error}");
 }
 
 #[test]

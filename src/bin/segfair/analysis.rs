@@ -90,6 +90,18 @@ pub fn save(path: &Path, text: &str) -> Result<()> {
         .map_err(|error| anyhow::anyhow!("{}: {error}. Choose a place that can be written", path.display()))
 }
 
+/// Refuses to write over a file that the run reads.
+pub fn protect<'a, 'b>(
+    inputs: impl IntoIterator<Item = &'a Path>,
+    outputs: impl IntoIterator<Item = &'b PathBuf>,
+) -> Result<()> {
+    let inputs: Vec<PathBuf> = inputs.into_iter().filter_map(|input| input.canonicalize().ok()).collect();
+    match outputs.into_iter().find(|output| output.canonicalize().is_ok_and(|output| inputs.contains(&output))) {
+        Some(output) => bail!("{}: this is an input, and would be overwritten. Choose another name", output.display()),
+        None => Ok(()),
+    }
+}
+
 pub fn read_settings(path: &Path) -> Result<Settings> {
     let read = || anyhow::Ok(Settings::from_json(&std::fs::read(path)?)?);
     read().with_context(|| path.display().to_string())
@@ -141,15 +153,8 @@ impl AnalysisArguments {
         self.per_case.iter().chain(self.export.iter().map(|(path, _)| path))
     }
 
-    /// Refuses to write over a file that the run reads.
     pub fn protect_inputs<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-        let inputs: Vec<PathBuf> = inputs.into_iter().filter_map(|input| input.canonicalize().ok()).collect();
-        match self.outputs().find(|output| output.canonicalize().is_ok_and(|output| inputs.contains(&output))) {
-            Some(output) => {
-                bail!("{}: this is an input, and would be overwritten. Choose another name", output.display())
-            }
-            None => Ok(()),
-        }
+        protect(inputs, self.outputs())
     }
 
     /// Saves the per-case scores first, so that no later error loses them.

@@ -9,7 +9,9 @@ use anyhow::{Context, Result, anyhow, bail};
 use segfair::fairness::AnalysisOptions;
 use segfair::published::{self, CheckRule, CheckVerdict, CohortMeans, GroupSizes, MAX_INPUT_BYTES};
 use segfair::report::escape;
-use segfair::scores::{PoolOptions, pool_with};
+use segfair::scores::PoolOptions;
+
+use crate::score_tables;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 consistent, 1 findings, 2 an error or a table that was not understood.")]
@@ -42,17 +44,11 @@ fn read_input(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 fn read_cohort(files: &[String]) -> Result<CohortMeans> {
-    let (mut options, mut tables) = (PoolOptions::default(), Vec::new());
-    for file in files {
-        let (name, path) = crate::score::named_path(file);
-        options.method_names.push(name.map(String::from));
-        tables.push(crate::compare::read(path)?);
-    }
-    let pooled = pool_with(&tables, &options)?;
+    let pooled = score_tables::pool(files, PoolOptions::default())?;
     if let Some(first) = pooled.unmatched.first() {
         bail!("case {:?}: {} Give every method the same cases, or check one at a time", first.id, first.cause);
     }
-    CohortMeans::new(&pooled.study, &AnalysisOptions::default()).with_context(|| tables[0].0.clone())
+    CohortMeans::new(&pooled.study, &AnalysisOptions::default()).with_context(|| files[0].clone())
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {

@@ -9,6 +9,7 @@ mod progress;
 mod quality;
 mod sample;
 mod score;
+mod score_tables;
 mod train;
 
 use std::process::ExitCode;

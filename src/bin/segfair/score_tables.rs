@@ -1,0 +1,54 @@
+//! Tables of per-case scores on disk, as one study.
+
+use std::path::{MAIN_SEPARATOR, Path};
+
+use anyhow::{Context, Result, anyhow, bail};
+use segfair::cohort::tables::{join_tables, merge};
+use segfair::cohort::{Choices, Plan, TableChoice};
+use segfair::files::{Entry, list};
+use segfair::formats::table::{MAX_TABLE_BYTES, Table, TableError, read_table};
+use segfair::scores::{PoolOptions, Pooled, Study, pool_with};
+
+use crate::disk::Disk;
+use crate::score::named_path;
+
+fn read(path: &Path) -> Result<(String, Table)> {
+    let name = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+    if path.metadata().is_ok_and(|file| file.len() > MAX_TABLE_BYTES) {
+        return Err(TableError::TooLarge).context(name);
+    }
+    let bytes = std::fs::read(path).map_err(|error| anyhow!("{name}: {error}. Check the path and its permissions"))?;
+    let table = read_table(&name, &bytes).with_context(|| name.clone())?;
+    Ok((name, table))
+}
+
+/// Each argument is `[NAME=]TABLE`, and gives `options` its method's name.
+pub fn pool(arguments: &[String], mut options: PoolOptions) -> Result<Pooled> {
+    let mut tables = Vec::new();
+    for (name, path) in arguments.iter().map(|argument| named_path(argument)) {
+        options.method_names.push(name.map(String::from));
+        tables.push(read(path)?);
+    }
+    Ok(pool_with(&tables, &options)?)
+}
+
+/// Merges a case table's columns with the study's own.
+pub fn add_cases(study: &mut Study, path: &Path, id_column: Option<&String>) -> Result<()> {
+    let (mut disk, mut plan) = (Disk::default(), Plan::default());
+    let listing = list(&disk.add(path)?, &disk);
+    if let Some(problem) = listing.problems.first() {
+        bail!("{problem}");
+    } else if listing.entries.is_empty() {
+        bail!("{}: there is no table here. Check the path", path.display());
+    }
+    let chosen = |entry: &Entry| TableChoice { path: entry.path.clone(), is_used: true, id_column: id_column.cloned() };
+    let choices = Choices { tables: listing.entries.iter().map(chosen).collect(), ..Choices::default() };
+    let (columns, hash) = join_tables(&listing.entries, &study.case_ids, false, &choices, &disk, &mut plan);
+    if let Some(obstacle) = plan.obstacles.first() {
+        bail!("{obstacle}");
+    }
+    merge(&mut study.attributes, columns, &study.case_ids).map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
+    study.notes.extend(plan.notes);
+    study.input_hashes.extend(hash);
+    Ok(())
+}
