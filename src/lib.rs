@@ -17,4 +17,5 @@ pub mod scores;
 pub mod settings;
 pub mod surface;
 pub mod synthesis;
+pub mod text;
 pub mod wasm;

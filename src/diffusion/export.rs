@@ -10,7 +10,7 @@ use super::sample::{Sample, Sampling};
 use super::schedule::Sampler;
 use crate::formats::{fairseg_codes, write};
 use crate::outline::{OpticMask, OutlineError, Point, write_xyz};
-use crate::report::escape;
+use crate::text::{CsvText, escape};
 
 /// The table's name, beside the folders.
 pub const SAMPLE_TABLE_NAME: &str = "samples.csv";
@@ -131,7 +131,7 @@ pub fn sample_table(info: &ModelInfo, records: &[SampleRecord]) -> Vec<u8> {
     fn cell(value: impl Serialize) -> String {
         match serde_json::json!(value) {
             serde_json::Value::Null => String::new(),
-            serde_json::Value::String(text) => escape::spreadsheet(&text).into(),
+            serde_json::Value::String(text) => text,
             other => other.to_string(),
         }
     }
@@ -151,9 +151,8 @@ pub fn sample_table(info: &ModelInfo, records: &[SampleRecord]) -> Vec<u8> {
             cell(record.steps),
         ]
     };
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    for cells in [header.map(cell)].into_iter().chain(records.iter().map(row)) {
-        writer.write_record(cells).expect("rows are equally long");
-    }
-    writer.into_inner().expect("writing to memory does not fail")
+    let mut text = CsvText::default();
+    text.push_row(header);
+    records.iter().for_each(|record| text.push_row(row(record)));
+    text.finish().into_bytes()
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::formats::table::parse_number;
 use crate::scores::Attribute;
+use crate::text::one_line;
 
 /// A column with more distinct numbers than this is a measurement to bin. With fewer, the numbers are codes.
 const MAX_NUMERIC_CODES: usize = 10;
@@ -30,17 +31,13 @@ enum Reading {
     Word(String),
 }
 
-fn tidy(cell: &str) -> String {
-    cell.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 fn number(cell: &str) -> Option<f64> {
     // Adding zero turns -0 into 0.
     parse_number(cell).map(|value| value + 0.0)
 }
 
 fn read(cell: &str) -> Reading {
-    let word = tidy(cell).to_lowercase();
+    let word = one_line(cell).to_lowercase();
     if UNKNOWN_WORDS.contains(&word.as_str()) {
         Reading::Unknown
     } else {
@@ -116,7 +113,7 @@ impl Grouping {
                 Reading::Number(value) => binned(*value)
                     .or_else(|| Some(((distinct.partition_point(|other| other < value), ""), value.to_string()))),
                 Reading::Word(word) => {
-                    top_coded(word).and_then(binned).or_else(|| Some(((usize::MAX, word.as_str()), tidy(cell))))
+                    top_coded(word).and_then(binned).or_else(|| Some(((usize::MAX, word.as_str()), one_line(cell))))
                 }
             };
             keys.push(group.map(|(key, label)| {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::number::count;
-use super::table::one_line;
 use super::vocabulary::{self as words, Better, Direction, Metric, Summary};
+use crate::text::one_line;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) enum Statistic {

@@ -112,20 +112,3 @@ pub struct CheckReport {
     /// Plain text to paste into a review.
     pub review: String,
 }
-
-/// `1 cell`, `2 cells`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// `a, b and c`, cut short after a few.
-pub(super) fn listed(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    const MOST: usize = 8;
-    let mut items = items.into_iter();
-    let mut shown: Vec<_> = items.by_ref().take(MOST).map(|item| item.as_ref().to_owned()).collect();
-    shown.extend(Some(items.count()).filter(|&more| more > 0).map(|more| format!("{more} more")));
-    match shown.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        _ => shown.concat(),
-    }
-}

@@ -6,8 +6,9 @@ use super::heading::{Heading, Quantity, Statistic};
 use super::number::{Interval, PrintedNumber, count, is_dash};
 use super::sequences::gather;
 use super::sums;
-use super::table::{CellPlace, ColumnKind, ColumnRole, PrintedTable, one_line};
+use super::table::{CellPlace, ColumnKind, ColumnRole, PrintedTable};
 use super::vocabulary::{self as words, attribute_of_group, is_one_of, key};
+use crate::text::one_line;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) enum Cases {

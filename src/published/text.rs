@@ -1,8 +1,8 @@
 //! A report in words: the summary, the text for a review, and the whole for a terminal.
 
-use super::report::{CheckReport, CheckVerdict, Remark, counted, listed};
+use super::report::{CheckReport, CheckVerdict, Remark};
 use super::sequences::{distinct, gather};
-use crate::report::escape;
+use crate::text::{counted, escape, listed};
 
 impl CheckReport {
     fn titles(&self, verdict: CheckVerdict) -> impl Iterator<Item = &str> {

@@ -1,9 +1,10 @@
 //! The tables that show what each convention changes.
 
 use super::document::{ReportBlock, ReportCell, ReportColumn, ReportSection, ReportTable};
-use super::numbers::{self, NO_VALUE, capitalised, count, metric_name};
+use super::numbers::{self, NO_VALUE, capitalised, metric_name};
 use crate::fairness::conventions::{ConventionEffect, Sensitive, Statistic};
 use crate::fairness::results::Overview;
+use crate::text::{counted, listed};
 
 pub fn section(overview: &Overview, effects: &[ConventionEffect]) -> ReportSection {
     let with_effect = effects.iter().filter(|effect| !effect.sensitive.is_empty());
@@ -15,17 +16,16 @@ pub fn section(overview: &Overview, effects: &[ConventionEffect]) -> ReportSecti
 }
 
 fn sentence(effect: &ConventionEffect) -> String {
-    let with =
-        |test: fn(&Sensitive) -> bool| effect.sensitive.iter().filter(|sensitive| test(sensitive)).count() as u64;
+    let with = |test: fn(&Sensitive) -> bool| effect.sensitive.iter().filter(|sensitive| test(sensitive)).count();
     if effect.sensitive.is_empty() {
         return format!("{}: changes nothing here.", effect.convention);
     }
     format!(
         "{}: changes {}, among them {} of methods and {}.",
         effect.convention,
-        count(effect.sensitive.len() as u64, "result"),
-        count(with(Sensitive::changes_ranking), "ranking"),
-        count(with(Sensitive::changes_worst_group), "worst group"),
+        counted(effect.sensitive.len(), "result"),
+        counted(with(Sensitive::changes_ranking), "ranking"),
+        counted(with(Sensitive::changes_worst_group), "worst group"),
     )
 }
 
@@ -59,7 +59,7 @@ fn rows(overview: &Overview, sensitive: &Sensitive) -> Vec<Vec<ReportCell>> {
         Statistic::WorstGroup => format!("Worst {metric} by {attribute}"),
     };
     let flags = [(sensitive.changes_ranking(), "the ranking"), (sensitive.changes_worst_group(), "the worst group")];
-    let also = numbers::listed(&flags.iter().filter(|flag| flag.0).map(|flag| flag.1).collect::<Vec<_>>());
+    let also = listed(flags.iter().filter(|flag| flag.0).map(|flag| flag.1));
     let cell = |variant: usize, method: usize| {
         let Some((value, group)) = &sensitive.values[variant][method] else { return NO_VALUE.into() };
         let rank = sensitive.rank(variant, method).filter(|_| overview.methods.len() > 1);

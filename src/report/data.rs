@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
-use super::{escape, prose};
+use super::prose;
 use crate::fairness::Metric;
 use crate::fairness::results::{Analysis, Breakdown, Estimate, GroupedScores};
 use crate::scores::Unit;
+use crate::text::CsvText;
 
 pub fn json(analysis: &Analysis) -> String {
     #[derive(Serialize)]
@@ -82,7 +83,7 @@ fn located_entries(breakdown: &Breakdown) -> Vec<(&str, &str, Option<Metric>, En
 /// One statistic a row, each with the conventions, so that a filtered table still names them.
 pub fn csv(analysis: &Analysis) -> String {
     let overview = &analysis.overview;
-    let constants = [
+    let constants: [(&str, String); 9] = [
         ("unit", overview.unit.map_or("", Unit::name).into()),
         ("equity_formula", overview.options.equity.name().into()),
         ("hd95_variant", prose::hd95_name(overview).into()),
@@ -93,36 +94,27 @@ pub fn csv(analysis: &Analysis) -> String {
         ("cases_left_out", overview.cases_left_out.to_string()),
         ("cases_scored_as_missed", overview.cases_scored_as_missed.to_string()),
     ];
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    let mut write = |cells: [&str; 10], constants: &mut dyn Iterator<Item = &str>| {
-        let cells = cells.into_iter().map(escape::spreadsheet).map(String::from).chain(constants.map(String::from));
-        writer.write_record(cells).expect("rows of one length go to memory");
-    };
-    let values = || constants.iter().map(|(_, value): &(_, String)| value.as_str());
+    let mut text = CsvText::default();
     let heading =
         ["attribute", "method", "structure", "metric", "statistic", "group", "against", "value", "low", "high"];
-    write(heading, &mut constants.iter().map(|&(name, _)| name));
+    text.push_row(heading.into_iter().chain(constants.iter().map(|&(name, _)| name)));
+    let mut write =
+        |cells: [&str; 10]| text.push_row(cells.into_iter().chain(constants.iter().map(|(_, value)| value.as_str())));
     for breakdown in [&analysis.overall].into_iter().chain(&analysis.attributes) {
         for (method, structure, metric, (statistic, group, against, estimate)) in located_entries(breakdown) {
             let Some(Estimate { value, interval }) = estimate else { continue };
             let [value, low, high] = [Some(value), interval.map(|i| i.low), interval.map(|i| i.high)]
                 .map(|number| number.map(|number| number.to_string()).unwrap_or_default());
             let metric = metric.map_or("", Metric::label);
-            write(
-                [&breakdown.attribute, method, structure, metric, statistic, group, against, &value, &low, &high],
-                &mut values(),
-            );
+            write([&breakdown.attribute, method, structure, metric, statistic, group, against, &value, &low, &high]);
         }
     }
     for case in &overview.failed_cases {
         let outcome = if case.scored_as_missed { "scored_as_missed" } else { "left_out" };
-        write(
-            ["", case.method.as_deref().unwrap_or(""), "", "", outcome, &case.id, &case.cause, "", "", ""],
-            &mut values(),
-        );
+        write(["", case.method.as_deref().unwrap_or(""), "", "", outcome, &case.id, &case.cause, "", "", ""]);
     }
     for note in &overview.notes {
-        write(["", "", "", "", "note", "", note, "", "", ""], &mut values());
+        write(["", "", "", "", "note", "", note, "", "", ""]);
     }
-    String::from_utf8(writer.into_inner().expect("memory takes any bytes")).expect("the cells are text")
+    text.finish()
 }

@@ -1,7 +1,7 @@
 //! A document as one HTML file that loads nothing and runs nothing.
 
 use super::document::{Document, ReportCell, ReportTable};
-use super::escape::html as escape;
+use crate::text::escape::html as escape;
 
 const STYLE: &str = "\
 :root{color-scheme:light dark;--muted:light-dark(#59616b,#a2aab4)}

@@ -1,7 +1,7 @@
 //! A document as LaTeX with booktabs tables. It compiles as it is, and each table can be copied out alone.
 
 use super::document::{Document, ReportCell, ReportTable};
-use super::escape::latex as escape;
+use crate::text::escape::latex as escape;
 
 const PREAMBLE: &str = r"\documentclass{article}
 \usepackage{booktabs}

@@ -6,7 +6,6 @@ pub mod case_list;
 pub mod conventions;
 mod data;
 pub mod document;
-pub mod escape;
 mod html;
 mod latex;
 mod numbers;
@@ -18,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use crate::fairness::results::Analysis;
+pub use crate::text::escape;
 use document::Document;
 pub use plain::text;
 

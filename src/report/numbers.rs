@@ -3,6 +3,7 @@
 use crate::fairness::Metric;
 use crate::fairness::results::{EmptyCounts, Estimate, Interval};
 use crate::scores::Unit;
+use crate::text::counted;
 
 pub const NO_VALUE: &str = "–";
 
@@ -42,9 +43,8 @@ pub fn p_value(p: f64) -> String {
     format!("{:.3}", (p * 1000.0 - 1e-9).ceil() / 1000.0)
 }
 
-pub fn count(count: impl Into<u64>, noun: &str) -> String {
-    let count = count.into();
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+pub fn count(count: u32, noun: &str) -> String {
+    counted(count as usize, noun)
 }
 
 /// Only the counts above zero.
@@ -68,13 +68,4 @@ pub fn metric_heading(metric: Metric, unit: Option<Unit>) -> String {
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
-/// `a`, `a and b`, `a, b and c`.
-pub fn listed<T: AsRef<str>>(items: &[T]) -> String {
-    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
-    match items.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => items.concat(),
-    }
 }

@@ -1,7 +1,7 @@
 //! A document as terminal text or Markdown.
 
 use super::document::{Document, ReportCell, ReportSection, ReportTable};
-use super::escape;
+use crate::text::escape;
 
 /// Cells padded to their column's width.
 fn aligned(rows: &[Vec<String>], numeric: &[bool]) -> Vec<Vec<String>> {

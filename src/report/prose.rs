@@ -1,11 +1,12 @@
 //! The sentences of a report.
 
-use super::numbers::{self, count, listed};
+use super::numbers::{self, count};
 use crate::fairness::results::{
     Breakdown, DisparityTest, GapStory, GroupDifference, GroupedScores, MethodChange, Overview, Verdict,
 };
 use crate::fairness::{EmptyMaskRule, Hd95Variant, MIN_PATIENTS, MIN_SHARED_PATIENTS, Metric, PatientSource};
 use crate::scores::{FailedCase, Unit};
+use crate::text::listed;
 
 pub fn cohort(overview: &Overview) -> String {
     let (cases, patients) = (count(overview.cases, "case"), count(overview.patients, "patient"));

@@ -11,7 +11,7 @@ use super::{Attribute, CaseScore, FailedCase, Measures, Status, Study};
 use crate::fairness::groups::is_blank;
 use crate::fairness::names_a_patient;
 use crate::formats::table::Table;
-use crate::report::escape::from_spreadsheet;
+use crate::text::escape::from_spreadsheet;
 
 /// Methods times cases times structures.
 const MAX_SCORES: u64 = 4_000_000;

@@ -9,7 +9,7 @@ use super::{InputHash, Measures, Status, Unit};
 use crate::fairness::groups::is_blank;
 use crate::fairness::{EmptyMaskRule, names_a_patient};
 use crate::formats::table::{Table, parse_number};
-use crate::report::escape::from_spreadsheet;
+use crate::text::escape::from_spreadsheet;
 
 /// The likeliest first. `column1` is an index column with no heading.
 const ID_NAMES: [&str; 12] = [

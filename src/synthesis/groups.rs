@@ -10,8 +10,8 @@ use crate::fairness::groups::Grouping;
 use crate::fairness::{AnalysisError, MAX_GROUPS, PatientSource, Patients, column, names_an_identifier};
 use crate::files::FileProblem;
 use crate::formats::table::{Table, read_table};
-use crate::report::escape;
 use crate::scores::{Attribute, Study};
+use crate::text::escape;
 
 /// Each group takes a baseline's time, so a column with more is used only when it is asked for.
 const MAX_UNASKED_GROUPS: usize = 6;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tsify::Tsify;
 
 use super::{BaselineScore, BaselineVerdict, DrawRange, GroupQuality, QualityMetric, QualitySummary, SamplePair};
-use crate::report::escape;
+use crate::text::{CsvText, escape};
 
 const JSON_VERSION: u32 = 1;
 /// Of each kind, in text. JSON has them all.
@@ -115,14 +115,14 @@ impl QualityReport {
     pub fn to_csv(&self) -> String {
         let header = "attribute,group,metric,value,real_count,generated_count,baseline_size,generated_mean,generated_low,\
                       generated_high,real_mean,real_low,real_high,verdict,features,distance";
-        let mut rows = vec![header.split(',').map(String::from).collect::<Vec<_>>()];
+        let mut text = CsvText::default();
+        text.push_row(header.split(','));
         let number = |value: Option<f64>| value.map(|value| value.to_string()).unwrap_or_default();
-        let text = |text: &String| escape::spreadsheet(text).into_owned();
         for group in &self.groups {
             for metric in QualityMetric::ALL {
                 let baseline = baseline_of(group, metric);
                 let mut row =
-                    vec![text(&group.attribute), text(&group.label), metric.key(), number(metric.of(&group.scores))];
+                    vec![group.attribute.clone(), group.label.clone(), metric.key(), number(metric.of(&group.scores))];
                 row.extend([group.real_count, group.generated_count].map(|count| count.to_string()));
                 row.push(number(group.baseline.as_ref().map(|baseline| baseline.size as f64)));
                 for range in [baseline.map(|score| score.generated), baseline.map(|score| score.real)] {
@@ -130,13 +130,11 @@ impl QualityReport {
                     row.extend(ends.map(number));
                 }
                 row.push(baseline.map_or("", |score| score.verdict.words()).into());
-                row.extend([&self.summary.features, &self.summary.distance].map(text));
-                rows.push(row);
+                row.extend([&self.summary.features, &self.summary.distance].map(String::clone));
+                text.push_row(row);
             }
         }
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        rows.iter().try_for_each(|row| writer.write_record(row)).expect("rows are as long as the header");
-        String::from_utf8(writer.into_inner().expect("memory takes any text")).expect("cells are text")
+        text.finish()
     }
 
     /// For a terminal. The notes are left to the caller.

@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use segfair::report::escape;
+use segfair::text::escape;
 
 #[test]
 fn formulas_are_disarmed_and_numbers_are_not() {

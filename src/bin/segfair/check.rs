@@ -8,8 +8,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow, bail};
 use segfair::fairness::AnalysisOptions;
 use segfair::published::{self, CheckRule, CheckVerdict, CohortMeans, GroupSizes, MAX_INPUT_BYTES};
-use segfair::report::escape;
 use segfair::scores::PoolOptions;
+use segfair::text::escape;
 
 use crate::score_tables;
 

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::Args;
 use segfair::cohort::{Choices, MissingRule};
-use segfair::report::{escape, prose};
+use segfair::report::prose;
 use segfair::scores::PoolOptions;
 use segfair::settings::Settings;
+use segfair::text::escape;
 
 use crate::analysis::{AnalysisArguments, protect, read_settings, save};
 use crate::score::named_path;

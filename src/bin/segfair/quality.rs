@@ -10,11 +10,11 @@ use segfair::cohort::{LabelSpec, SideChoice};
 use segfair::fairness::PatientSource;
 use segfair::files;
 use segfair::formats::Axes;
-use segfair::report::escape;
 use segfair::synthesis::features::Preprocessing;
 use segfair::synthesis::intake::saved::Packed;
 use segfair::synthesis::intake::{Extractor, SetLayout, SetPlan, read_set};
 use segfair::synthesis::{CaseTable, Comparison, GroupChoice, QualityOptions, QualityReport, SampleGroups, SampleSet};
+use segfair::text::escape;
 
 use crate::disk::Disk;
 use crate::progress::Progress;

@@ -11,7 +11,7 @@ use segfair::diffusion::{
     TrainingFiles, phantoms,
 };
 use segfair::files;
-use segfair::report::escape;
+use segfair::text::escape;
 
 use crate::disk::Disk;
 use crate::sample::{describe_copies, unwritable};

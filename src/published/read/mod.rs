@@ -14,9 +14,9 @@ mod workbook;
 use self::grid::{Budget, Piece};
 pub(super) use self::grid::{Grid, GridRow, TooLarge, table_title};
 use super::number::{has_decimals, is_number};
-use super::table::one_line;
 use super::{CheckError, MAX_CELLS};
 use crate::formats::table as sheets;
+use crate::text::one_line;
 
 type Reader = fn(&str, &mut Budget) -> Result<Vec<Piece>, TooLarge>;
 

@@ -2,11 +2,12 @@
 
 use super::{Ledger, places, portion};
 use crate::published::breakdown::Known;
-use crate::published::report::{CheckRule, Remark, counted};
+use crate::published::report::{CheckRule, Remark};
 use crate::published::scores::Score;
 use crate::published::sequences::gather;
 use crate::published::table::PrintedTable;
 use crate::published::vocabulary::{Better, REFERENCES, mentions};
+use crate::text::counted;
 
 const RULE: CheckRule = CheckRule::Bold;
 

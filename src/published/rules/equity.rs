@@ -5,8 +5,9 @@ use crate::fairness::equity::EquityFormula;
 use crate::published::breakdown::{Breakdown, Known};
 use crate::published::heading::Statistic;
 use crate::published::number::Interval;
-use crate::published::report::{CheckRule, Remark, counted, listed};
+use crate::published::report::{CheckRule, Remark};
 use crate::published::scores::Score;
+use crate::text::{counted, listed};
 
 const RULE: CheckRule = CheckRule::EsFormula;
 /// The search below is quadratic in the groups.

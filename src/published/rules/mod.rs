@@ -13,6 +13,7 @@ use std::collections::HashSet;
 use super::breakdown::Known;
 use super::report::{CheckRule, Remark};
 use super::table::CellPlace;
+use crate::text::counted;
 
 /// Collects what the rules say about one table.
 #[derive(Default)]
@@ -66,6 +67,6 @@ pub(super) fn portion(count: usize, total: usize, noun: &str) -> String {
         1 if count == 1 => format!("the one {noun}"),
         2 if count == 2 => format!("both {noun}s"),
         _ if count == total => format!("all {total} {noun}s"),
-        _ => format!("{count} of {}", super::report::counted(total, noun)),
+        _ => format!("{count} of {}", counted(total, noun)),
     }
 }

@@ -3,7 +3,8 @@
 use super::{Ledger, places, portion};
 use crate::published::breakdown::{Breakdown, Known};
 use crate::published::number::Interval;
-use crate::published::report::{CheckRule, Remark, counted, listed};
+use crate::published::report::{CheckRule, Remark};
+use crate::text::{counted, listed};
 
 const RULE: CheckRule = CheckRule::OverallRange;
 

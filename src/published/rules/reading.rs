@@ -3,10 +3,11 @@
 use super::Ledger;
 use crate::published::heading::Statistic;
 use crate::published::number::{Interval, is_number};
-use crate::published::report::{CheckRule, Remark, counted, listed};
+use crate::published::report::{CheckRule, Remark};
 use crate::published::scores::{Score, TableScores};
 use crate::published::table::{ColumnKind, PrintedTable};
 use crate::published::vocabulary::{OTHER_TABLES, first_sentence, mentions};
+use crate::text::{counted, listed};
 
 fn column_names(table: &PrintedTable, columns: impl Iterator<Item = usize>) -> String {
     listed(columns.map(|column| match table.headings(column).join(" ") {

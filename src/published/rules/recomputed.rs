@@ -9,11 +9,12 @@ use crate::published::breakdown::Known;
 use crate::published::cohort::{CohortAttribute, CohortMean, CohortMeans, ConventionMeans};
 use crate::published::heading::Statistic;
 use crate::published::number::Interval;
-use crate::published::report::{CheckRule, Remark, counted, listed};
+use crate::published::report::{CheckRule, Remark};
 use crate::published::scores::{Cases, Score, Subject};
 use crate::published::sequences::{distinct, gather, only};
 use crate::published::table::{CellPlace, PrintedTable};
 use crate::published::vocabulary::{key, mentions};
+use crate::text::{counted, listed};
 
 const RULE: CheckRule = CheckRule::Recomputed;
 /// A table's name for a structure or group, and a cohort's.

@@ -8,8 +8,9 @@ use super::overall::Standing;
 use super::{Ledger, places};
 use crate::published::breakdown::{Breakdown, Known};
 use crate::published::number::Interval;
-use crate::published::report::{CheckRule, Remark, counted, listed};
+use crate::published::report::{CheckRule, Remark};
 use crate::published::sequences::{distinct, gather};
+use crate::text::{counted, listed};
 
 const RULE: CheckRule = CheckRule::GroupShare;
 /// A flip is one share above the first and another below the second.

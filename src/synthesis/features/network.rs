@@ -5,6 +5,7 @@ use rten::{Dimension, Model, ModelOptions, NodeId, Value, op_registry};
 use super::Preprocessing;
 use crate::formats::Image;
 use crate::synthesis::{FeatureOrigin, QualityError};
+use crate::text::one_line;
 
 /// The export script leaves the preset's name under this key.
 const PRESET_KEY: &str = "segfair.preprocessing";
@@ -134,8 +135,4 @@ impl Network {
             _ => Ok(features),
         }
     }
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

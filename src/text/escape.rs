@@ -6,8 +6,8 @@ use std::fmt::Write;
 /// Whether a spreadsheet would run the cell as a formula, once any apostrophes in front are taken off.
 fn is_formula(text: &str) -> bool {
     let bare = text.trim_start_matches('\'');
-    let plain_number = bare.parse::<f64>().is_ok_and(f64::is_finite);
-    !plain_number && (bare.starts_with(['\t', '\r']) || bare.trim_start().starts_with(['=', '+', '-', '@']))
+    let starts_as_one = bare.starts_with(['\t', '\r']) || bare.trim_start().starts_with(['=', '+', '-', '@']);
+    starts_as_one && !bare.parse::<f64>().is_ok_and(f64::is_finite)
 }
 
 /// A CSV cell that a spreadsheet shows instead of running. Quoting is the CSV writer's job.
