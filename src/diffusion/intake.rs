@@ -12,6 +12,7 @@ use crate::files::{Entry, Listing, Store};
 use crate::formats::table::read_table;
 use crate::outline::OpticMask;
 use crate::scores::Attribute;
+use crate::scores::attributes::add_from_files;
 
 /// Beyond this a column is more likely to hold ids, which must not end up in a model.
 const MAX_GROUPS: usize = 32;
@@ -70,16 +71,8 @@ impl TrainingFiles {
 
     /// Takes everything that [`Self::read`] gave, in order.
     pub fn into_set(self, masks: Vec<ReadMask>) -> TrainingSet {
-        let mut attributes: Vec<Attribute> = Vec::new();
-        for (case, mask) in masks.iter().enumerate() {
-            for (name, value) in &mask.attributes {
-                let column = attributes.iter().take_while(|attribute| attribute.name != *name).count();
-                if column == attributes.len() {
-                    attributes.push(Attribute { name: name.clone(), cells: vec![String::new(); masks.len()] });
-                }
-                attributes[column].cells[case].clone_from(value);
-            }
-        }
+        let mut attributes = Vec::new();
+        add_from_files(&mut attributes, masks.iter().map(|mask| mask.attributes.as_slice()));
         let notes = match &self.set.reading.meaning {
             Meaning::Listed(spec) => vec![format!("The labels were read as {spec}.")],
             _ => Vec::new(),

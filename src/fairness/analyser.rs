@@ -7,9 +7,10 @@ use tsify::Tsify;
 
 use super::breakdown::{empty_counts, mean, median};
 use super::groups::Grouping;
-use super::patients::{Patients, names_an_identifier};
+use super::patients::Patients;
 use super::results::{Analysis, Breakdown, MetricSummary, Overview, StructureSummary};
 use super::{AnalysisError, AnalysisOptions, MAX_GROUPS, Metric, PatientSource};
+use crate::scores::attributes::names_an_identifier;
 use crate::scores::{Attribute, CaseScore, Study};
 
 /// A column with more groups than this is analysed only when it is asked for.
@@ -67,7 +68,7 @@ impl<'a> Analyser<'a> {
         let mut analyser = Self {
             study,
             options: options.clone(),
-            patients: Patients::find(study, &options.patient)?,
+            patients: Patients::find(&study.case_ids, &study.attributes, &options.patient)?,
             groupings: vec![all_cases],
             methods: study.methods.clone(),
             structures: (0..study.structures.len()).collect(),
@@ -90,7 +91,7 @@ impl<'a> Analyser<'a> {
 
     fn choose_attributes(&mut self) -> Result<(), AnalysisError> {
         for bins in &mut self.options.bins {
-            let column = super::column(self.study, &bins.column)?;
+            let column = super::column(&self.study.attributes, &bins.column)?;
             bins.column.clone_from(&column.name);
             if Grouping::new(column, Some(&bins.edges)).bin_edges.is_none() {
                 return Err(AnalysisError::NotNumeric(column.name.clone()));
@@ -114,11 +115,8 @@ impl<'a> Analyser<'a> {
             return Ok(());
         };
         for names in asked {
-            // `race+sex` is an intersection, unless a column has that name.
-            let is_column = |name: &str| super::column(self.study, name).is_ok();
-            let names =
-                names.iter().flat_map(|name| if is_column(name) { vec![&name[..]] } else { name.split('+').collect() });
-            let columns = names.map(|name| super::column(self.study, name)).collect::<Result<Vec<_>, _>>()?;
+            let columns = names.iter().map(|name| super::columns(&self.study.attributes, name));
+            let columns = columns.collect::<Result<Vec<_>, _>>()?.concat();
             let names: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
             let groupings = columns.iter().map(|column| self.group_column(column));
             let Some(grouping) = groupings.reduce(|a, b| a.intersect(&b)) else { continue };

@@ -4,13 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::formats::table::parse_number;
 use crate::scores::Attribute;
+use crate::scores::attributes::is_blank;
 use crate::text::one_line;
 
 /// A column with more distinct numbers than this is a measurement to bin. With fewer, the numbers are codes.
 const MAX_NUMERIC_CODES: usize = 10;
-
-/// In lower case.
-const UNKNOWN_WORDS: [&str; 11] = ["", "na", "n/a", "#n/a", "nan", "<na>", "null", "unknown", "missing", "?", "-"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grouping {
@@ -37,12 +35,11 @@ fn number(cell: &str) -> Option<f64> {
 }
 
 fn read(cell: &str) -> Reading {
-    let word = one_line(cell).to_lowercase();
-    if UNKNOWN_WORDS.contains(&word.as_str()) {
-        Reading::Unknown
-    } else {
-        number(&word).map_or(Reading::Word(word), Reading::Number)
+    if is_blank(cell) {
+        return Reading::Unknown;
     }
+    let word = one_line(cell).to_lowercase();
+    number(&word).map_or(Reading::Word(word), Reading::Number)
 }
 
 /// De-identified tables write the oldest ages as `90+` or `>89`.
@@ -51,11 +48,6 @@ fn top_coded(word: &str) -> Option<f64> {
         Some(bound) => number(bound.trim()),
         None => number(word.strip_prefix('>')?.trim()).map(|bound| bound + 1.0),
     }
-}
-
-/// Whether a cell stands for no value in any column. -1 does not count here, since that depends on the column.
-pub fn is_blank(cell: &str) -> bool {
-    read(cell) == Reading::Unknown
 }
 
 impl Grouping {

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::options::{AnalysisOptions, EmptyMaskRule, Hd95Variant};
-use crate::scores::{CaseScore, Measures, Status, Study};
+use super::options::AnalysisOptions;
+use crate::scores::{CaseScore, EmptyMaskRule, Hd95Variant, Status, Study};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -120,16 +120,5 @@ impl Metric {
             Self::VerticalCdrError => ratio_error(measures.truth_vertical_cdr, measures.pred_vertical_cdr),
             Self::AreaCdrError => ratio_error(measures.truth_area_cdr, measures.pred_area_cdr),
         }
-    }
-}
-
-impl Measures {
-    pub fn hd95(&self, variant: Hd95Variant) -> Option<f64> {
-        let stated = match variant {
-            Hd95Variant::Max => self.hd95_max,
-            Hd95Variant::Pooled => self.hd95_pooled,
-            Hd95Variant::Surfel => self.hd95_surfel,
-        };
-        stated.or(self.hd95_unstated)
     }
 }

@@ -21,11 +21,12 @@ mod sample;
 pub use analyser::{Analyser, ColumnChoice, check_shape};
 pub use disclosure::MIN_SHARED_PATIENTS;
 pub use metric::Metric;
-pub use options::{AnalysisOptions, ColumnBins, EmptyMaskRule, Hd95Variant, PatientSource};
-pub(crate) use patients::{Patients, names_a_patient, names_an_identifier};
+pub use options::{AnalysisOptions, ColumnBins, PatientSource};
+pub(crate) use patients::Patients;
 pub use sample::MIN_PATIENTS;
 
-use crate::scores::{Attribute, Study};
+use crate::scores::Attribute;
+pub use crate::scores::{EmptyMaskRule, Hd95Variant};
 
 pub const MAX_GROUPS: usize = 60;
 pub const MIN_RESAMPLES: u32 = 200;
@@ -60,12 +61,18 @@ pub enum AnalysisError {
 }
 
 /// Finds a column by its exact name, or else without regard to case.
-pub(crate) fn column<'a>(study: &'a Study, name: &str) -> Result<&'a Attribute, AnalysisError> {
-    let columns = || study.attributes.iter();
+pub(crate) fn column<'a>(attributes: &'a [Attribute], name: &str) -> Result<&'a Attribute, AnalysisError> {
+    let columns = || attributes.iter();
     let folded = name.trim().to_lowercase();
     let found = columns().find(|c| c.name == name).or_else(|| columns().find(|c| c.name.to_lowercase() == folded));
-    found.ok_or_else(|| match study.attributes.len() {
+    found.ok_or_else(|| match attributes.len() {
         0 => AnalysisError::NoCaseTable(name.into()),
         _ => AnalysisError::NoSuchColumn { name: name.into(), columns: columns().map(|c| c.name.clone()).collect() },
     })
+}
+
+/// The columns of an intersection such as `race+sex`, unless one column has that name.
+pub(crate) fn columns<'a>(attributes: &'a [Attribute], name: &str) -> Result<Vec<&'a Attribute>, AnalysisError> {
+    let whole = column(attributes, name).map(|whole| vec![whole]);
+    whole.or_else(|_| name.split('+').map(|part| column(attributes, part)).collect())
 }

@@ -1,12 +1,10 @@
 //! Which cases come from one patient. Two eyes of a patient are not independent evidence.
 
 use super::AnalysisError;
-use super::groups::is_blank;
 use super::options::PatientSource;
-use crate::scores::Study;
+use crate::scores::Attribute;
+use crate::scores::attributes::{is_blank, names_a_patient};
 
-const PERSON_WORDS: [&str; 9] = ["patient", "subject", "participant", "person", "pid", "mrn", "pat", "subj", "pt"];
-const ID_WORDS: [&str; 8] = ["", "id", "uid", "no", "nr", "num", "number", "code"];
 const SIDES: [&str; 6] = ["od", "os", "left", "right", "l", "r"];
 /// Words that start the part of an id that tells one patient's images apart, when a number follows.
 const REPEAT_WORDS: [&str; 8] = ["slice", "frame", "visit", "session", "ses", "run", "scan", "timepoint"];
@@ -17,22 +15,6 @@ pub struct Patients {
     /// Numbered in name order, so that the order of the rows does not change which patients are drawn.
     pub of_case: Vec<u32>,
     pub count: usize,
-}
-
-fn letters(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase()
-}
-
-/// `patient`, `Patient ID` and `subject_no`, but not `patient_sex`.
-pub fn names_a_patient(column: &str) -> bool {
-    let name = letters(column);
-    PERSON_WORDS.iter().any(|person| name.strip_prefix(person).is_some_and(|rest| ID_WORDS.contains(&rest)))
-}
-
-/// A column whose numbers label things, and so mean nothing in bins.
-pub fn names_an_identifier(column: &str) -> bool {
-    let last_word = column.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default().to_lowercase();
-    names_a_patient(column) || column.ends_with("ID") || ["id", "uid", "index"].contains(&last_word.as_str())
 }
 
 /// `RET002OD` to `ret002`, `17_left` to `17`, `sub-01_ses-2` to `sub-01`.
@@ -57,14 +39,13 @@ fn patient_in_id(id: &str) -> String {
 }
 
 impl Patients {
-    pub fn find(study: &Study, source: &PatientSource) -> Result<Self, AnalysisError> {
-        let ids = &study.case_ids;
+    pub fn find(ids: &[String], attributes: &[Attribute], source: &PatientSource) -> Result<Self, AnalysisError> {
         // The flag keeps a case with no patient apart from a patient of the same name.
         let keys: Vec<(bool, String)> = match source {
-            PatientSource::Auto => return Self::propose(study),
+            PatientSource::Auto => return Self::propose(ids, attributes),
             PatientSource::None => ids.iter().map(|id| (false, id.clone())).collect(),
             PatientSource::Ids => ids.iter().map(|id| (false, patient_in_id(id))).collect(),
-            PatientSource::Column(name) => (super::column(study, name)?.cells.iter().zip(ids))
+            PatientSource::Column(name) => (super::column(attributes, name)?.cells.iter().zip(ids))
                 .map(|(cell, id)| match cell.trim() {
                     cell if is_blank(cell) || cell == "-1" => (true, id.clone()),
                     cell => (false, cell.to_lowercase()),
@@ -82,15 +63,15 @@ impl Patients {
         Ok(Self { source: source.clone(), of_case, count })
     }
 
-    fn propose(study: &Study) -> Result<Self, AnalysisError> {
-        let columns = study.attributes.iter().filter(|attribute| names_a_patient(&attribute.name));
+    fn propose(ids: &[String], attributes: &[Attribute]) -> Result<Self, AnalysisError> {
+        let columns = attributes.iter().filter(|attribute| names_a_patient(&attribute.name));
         for source in columns.map(|column| PatientSource::Column(column.name.clone())).chain([PatientSource::Ids]) {
-            let patients = Self::find(study, &source)?;
-            if patients.count < study.case_ids.len() {
+            let patients = Self::find(ids, attributes, &source)?;
+            if patients.count < ids.len() {
                 return Ok(patients);
             }
         }
-        Self::find(study, &PatientSource::None)
+        Self::find(ids, attributes, &PatientSource::None)
     }
 
     /// Splits cases that are sorted by patient.

@@ -1,6 +1,8 @@
 //! Per-case scores: the hinge between reading masks and comparing groups.
 
+pub(crate) mod attributes;
 mod columns;
+mod conventions;
 mod packed;
 mod pooling;
 mod sheet;
@@ -9,6 +11,7 @@ mod write;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+pub use conventions::{EmptyMaskRule, Hd95Variant};
 pub use packed::UnpackError;
 pub use pooling::{PoolError, PoolOptions, Pooled, pool, pool_with};
 pub use sheet::is_score_table;

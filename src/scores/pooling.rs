@@ -5,11 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use super::attributes::{agree, is_blank, names_a_patient};
 use super::columns::{Kind, MEASURES, Provenance};
-use super::sheet::{Row, Sheet, SheetError, agree};
+use super::sheet::{Row, Sheet, SheetError};
 use super::{Attribute, CaseScore, FailedCase, Measures, Status, Study};
-use crate::fairness::groups::is_blank;
-use crate::fairness::names_a_patient;
 use crate::formats::table::Table;
 use crate::text::escape::from_spreadsheet;
 

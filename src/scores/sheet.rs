@@ -4,10 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::attributes::{agree, is_blank, names_a_patient};
 use super::columns::{ATTRIBUTE_PREFIX, FORMAT, Kind, MEASURES, Provenance, measure_heading, own_header, words};
-use super::{InputHash, Measures, Status, Unit};
-use crate::fairness::groups::is_blank;
-use crate::fairness::{EmptyMaskRule, names_a_patient};
+use super::{EmptyMaskRule, InputHash, Measures, Status, Unit};
 use crate::formats::table::{Table, parse_number};
 use crate::text::escape::from_spreadsheet;
 
@@ -320,12 +319,6 @@ impl<'a> Layout<'a> {
             .map(|(column, heading)| (column, name(heading)))
             .collect()
     }
-}
-
-/// Whether two cells can describe one case.
-pub fn agree(a: &str, b: &str) -> bool {
-    let same_number = || parse_number(a).is_some_and(|a| parse_number(b) == Some(a));
-    a == b || is_blank(a) || is_blank(b) || a.to_lowercase() == b.to_lowercase() || same_number()
 }
 
 impl<'a> Sheet<'a> {

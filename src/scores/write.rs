@@ -3,8 +3,7 @@
 use std::fmt::Write;
 
 use super::columns::{ATTRIBUTE_PREFIX, FORMAT, MEASURES, Provenance, own_header};
-use super::{Measures, Study, Unit};
-use crate::fairness::{EmptyMaskRule, Hd95Variant};
+use super::{EmptyMaskRule, Hd95Variant, Measures, Study, Unit};
 use crate::text::escape::spreadsheet;
 
 /// The `hd95` column repeats the variant `hd95`. Empty masks always follow the default rule, since the `status`

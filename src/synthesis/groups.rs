@@ -7,10 +7,11 @@ use super::intake::row_of;
 use super::{QualityError, SampleSet};
 use crate::cohort::attributes::join;
 use crate::fairness::groups::Grouping;
-use crate::fairness::{AnalysisError, MAX_GROUPS, PatientSource, Patients, column, names_an_identifier};
+use crate::fairness::{AnalysisError, MAX_GROUPS, PatientSource, Patients, column, columns};
 use crate::files::FileProblem;
 use crate::formats::table::{Table, read_table};
-use crate::scores::{Attribute, Study};
+use crate::scores::Attribute;
+use crate::scores::attributes::{add_from_files, names_an_identifier};
 use crate::text::escape;
 
 /// Each group takes a baseline's time, so a column with more is used only when it is asked for.
@@ -68,16 +69,16 @@ impl SampleGroups {
         choice: &GroupChoice,
     ) -> Result<Self, QualityError> {
         let mut found = Self::default();
-        let real = cases(sets[0], tables[0], &mut found.notes)?;
-        let generated = cases(sets[1], tables[1], &mut found.notes)?;
-        let patients = Patients::find(&real, &choice.patient)?;
-        if patients.count < real.case_ids.len() {
+        let (real_ids, real) = cases(sets[0], tables[0], &mut found.notes)?;
+        let (_, generated) = cases(sets[1], tables[1], &mut found.notes)?;
+        let patients = Patients::find(&real_ids, &real, &choice.patient)?;
+        if patients.count < real_ids.len() {
             let source = if let PatientSource::Column(name) = &patients.source {
                 format!("the column {name}")
             } else {
                 "their ids".into()
             };
-            let (samples, count) = (real.case_ids.len(), patients.count);
+            let (samples, count) = (real_ids.len(), patients.count);
             found.notes.push(format!(
                 "By {source}, the {samples} real samples come from {count} patients, who are never split"
             ));
@@ -85,7 +86,7 @@ impl SampleGroups {
         found.patients = patients.of_case.iter().map(|&patient| patient as usize).collect();
 
         let mut unasked = Vec::new();
-        for attribute in &real.attributes {
+        for attribute in &real {
             let (name, grouping) = (&attribute.name, Grouping::new(attribute, None));
             let count = grouping.labels.len();
             found.columns.push(name.clone());
@@ -105,16 +106,15 @@ impl SampleGroups {
     fn add_attribute(
         &mut self,
         name: &str,
-        real: &Study,
-        generated: &Study,
+        real: &[Attribute],
+        generated: &[Attribute],
         paths: &[String],
         has_table: bool,
     ) -> Result<(), QualityError> {
-        let parts: Vec<&str> = if column(real, name).is_ok() { vec![name] } else { name.split('+').collect() };
         let mut groupings = Vec::new();
-        for part in parts {
-            let own = Grouping::new(column(real, part)?, None);
-            let stated = match column(generated, part) {
+        for part in columns(real, name)? {
+            let own = Grouping::new(part, None);
+            let stated = match column(generated, &part.name) {
                 Ok(attribute) => Some(Grouping::new(attribute, own.bin_edges.as_deref())),
                 Err(_) if has_table => None,
                 Err(_) => by_folder(&own, paths).inspect(|_| {
@@ -177,7 +177,11 @@ fn by_folder(like: &Grouping, paths: &[String]) -> Option<Grouping> {
 }
 
 /// A set's ids and attributes: those of its table, and then those inside its files.
-fn cases(set: &SampleSet, table: Option<&CaseTable>, notes: &mut Vec<String>) -> Result<Study, FileProblem> {
+fn cases(
+    set: &SampleSet,
+    table: Option<&CaseTable>,
+    notes: &mut Vec<String>,
+) -> Result<(Vec<String>, Vec<Attribute>), FileProblem> {
     let id = |name: &String| {
         name.strip_suffix(".xyz").map_or_else(|| crate::formats::stem(name), crate::files::file_name).into()
     };
@@ -207,31 +211,7 @@ fn cases(set: &SampleSet, table: Option<&CaseTable>, notes: &mut Vec<String>) ->
             attributes = joined.attributes;
         }
     }
-    let from_table = attributes.len();
-    for (sample, name) in set.names().iter().enumerate() {
-        for (key, value) in set.attributes.get(name).into_iter().flatten() {
-            let column =
-                attributes.iter().position(|other| other.name.eq_ignore_ascii_case(key)).unwrap_or_else(|| {
-                    attributes.push(Attribute { name: key.clone(), cells: vec![String::new(); case_ids.len()] });
-                    attributes.len() - 1
-                });
-            if column >= from_table {
-                attributes[column].cells[sample].clone_from(value);
-            }
-        }
-    }
-    // Patients and columns are found as in a study of masks, which needs no scores for that.
-    Ok(Study {
-        case_ids,
-        attributes,
-        methods: Vec::new(),
-        structures: Vec::new(),
-        scores: Vec::new(),
-        unit: None,
-        nsd_tolerance: None,
-        failed_cases: Vec::new(),
-        notes: Vec::new(),
-        input_hashes: Vec::new(),
-        synthetic: false,
-    })
+    let inside = |name| set.attributes.get(name).map_or(&[][..], Vec::as_slice);
+    add_from_files(&mut attributes, set.names().iter().map(inside));
+    Ok((case_ids, attributes))
 }

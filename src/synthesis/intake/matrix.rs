@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::{problem, row_name};
-use crate::fairness::groups::is_blank;
 use crate::formats::table::{parse_number, read_grids, use_decimal_points};
+use crate::scores::attributes::is_blank;
 use crate::synthesis::{FeatureOrigin, QualityError, SampleSet, SampleValues};
 
 /// A column under one of these headers names the samples, even with numbers. An empty one is a data frame's index.
