@@ -3,9 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::{prose, sections};
 use crate::fairness::cases::CaseQuery;
-use crate::fairness::results::Analysis;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
 pub struct ReportCell {
@@ -76,20 +74,6 @@ pub struct Document {
     pub particulars: Vec<String>,
     pub sections: Vec<ReportSection>,
     pub methods: String,
-}
-
-impl Document {
-    pub fn new(analysis: &Analysis) -> Self {
-        let overview = &analysis.overview;
-        let parts = (0..).zip([&analysis.overall].into_iter().chain(&analysis.attributes));
-        Self {
-            title: format!("Segmentation scores by group{}", if overview.synthetic { " (synthetic data)" } else { "" }),
-            preface: prose::preface(overview),
-            particulars: prose::particulars(&overview.failed_cases, &overview.notes),
-            sections: parts.map(|(part, breakdown)| sections::section(overview, part, breakdown)).collect(),
-            methods: prose::methods_paragraph(overview),
-        }
-    }
 }
 
 impl ReportTable {
