@@ -109,6 +109,12 @@ fn methods_are_compared_on_the_same_cases() {
 }
 
 #[test]
+fn a_method_without_a_single_score_does_not_vanish() {
+    let error = pooled(&[("a.csv", "id,dice\nx,0.5\ny,0.6\n"), ("b.csv", "id,dice\nx,nan\ny,nan\n")]).unwrap_err();
+    assert!(error.starts_with("b.csv: its columns of scores are empty"), "{error}");
+}
+
+#[test]
 fn conventions_are_never_mixed() {
     let other_cases = VERSION_1.replace(",00", ",10");
     for (from, to, named) in [(",mm,", ",px,", "distances in mm"), ("max,2,", "max,3,", "NSD tolerance 2")] {

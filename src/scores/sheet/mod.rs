@@ -17,6 +17,8 @@ const SUMMARY_IDS: [&str; 8] = ["mean", "average", "avg", "median", "std", "sd",
 pub enum SheetError {
     #[error("no column holds Dice, IoU, HD95 or ASSD. Name one `dice`")]
     NoScores,
+    #[error("its columns of scores are empty. Fill them, or leave the table out")]
+    NoValues,
     #[error("no column holds the case ids. Name one `id`")]
     NoIds,
     #[error("a row has scores and no case id. Give it one")]
@@ -70,6 +72,9 @@ impl<'a> Sheet<'a> {
             return Err(SheetError::NoScores);
         }
         let mut layout = Layout::new(table)?;
+        if layout.scores.is_empty() {
+            return Err(SheetError::NoValues);
+        }
         let structures: Vec<String> = layout.scores.iter().map(|of| of.structure.clone()).collect();
         layout.scores.sort_by_key(|of| structures.iter().position(|structure| *structure == of.structure));
         if let Some(rule) = constant(table, "empty_masks")?.filter(|&rule| rule != EmptyMaskRule::Penalise.name()) {
