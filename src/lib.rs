@@ -2,6 +2,7 @@
 //!
 //! The library does no I/O: files reach it through [`files::Store`]. `ARCHITECTURE.md` follows the data.
 
+pub mod cholesky;
 pub mod cohort;
 pub mod diffusion;
 pub mod example;

@@ -7,7 +7,7 @@ use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
 use super::shape::{RING_LENGTH, Shape};
-use crate::outline::Cholesky;
+use crate::cholesky::Cholesky;
 
 const LENGTH: usize = Shape::LENGTH;
 const MAX_COMPONENTS: usize = 8;

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::Cholesky;
+use crate::cholesky::Cholesky;
 
 /// Fewer points than this do not make an outline.
 const MIN_POINTS: usize = 8;

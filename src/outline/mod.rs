@@ -1,11 +1,9 @@
 //! Optic disc and cup masks to point clouds and back.
 
-mod cholesky;
 mod curve;
 mod region;
 mod xyz;
 
-pub use cholesky::Cholesky;
 pub use curve::Curve;
 use region::{Region, Span};
 pub use xyz::{read_xyz, write_xyz};

@@ -4,10 +4,11 @@ use ndarray::{Array1, Array2, Axis};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use segfair::cholesky::Cholesky;
 use segfair::diffusion::{CopyCheck, ModelSource, SampleSettings, Trainer, TrainingCase};
 use segfair::formats::{MaskOptions, read_masks};
 use segfair::mask::Mask;
-use segfair::outline::{CUP_Z, Cholesky, Curve, DISC_Z, OpticMask, rings};
+use segfair::outline::{CUP_Z, Curve, DISC_Z, OpticMask, rings};
 use segfair::synthesis::chamfer::{self, SortedCloud};
 use segfair::synthesis::nna;
 

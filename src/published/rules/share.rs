@@ -6,6 +6,7 @@ use ndarray::{Array1, Array2};
 
 use super::overall::Standing;
 use super::{Ledger, places};
+use crate::cholesky::Cholesky;
 use crate::published::breakdown::{Breakdown, Known};
 use crate::published::number::Interval;
 use crate::published::report::{CheckRule, Remark};
@@ -152,17 +153,10 @@ fn steadiness(rows: &[Implied], ledger: &mut Ledger) {
 
 /// Least squares by the normal equations. `None` when the rows do not settle the answer.
 fn least_squares(design: &Array2<f64>, targets: &Array1<f64>) -> Option<Array1<f64>> {
-    let (mut matrix, mut solution) = (design.t().dot(design), design.t().dot(targets));
-    for pivot in 0..solution.len() {
-        let scale = Some(matrix[[pivot, pivot]]).filter(|scale| *scale > 1e-7)?;
-        let (row, target) = (matrix.row(pivot).to_owned() / scale, solution[pivot] / scale);
-        for other in 0..solution.len() {
-            let factor = matrix[[other, pivot]] - f64::from(u8::from(other == pivot));
-            matrix.row_mut(other).scaled_add(-factor, &row);
-            solution[other] -= factor * target;
-        }
-    }
-    Some(solution)
+    let (normal, mut solution) = (design.t().dot(design), design.t().dot(targets).to_vec());
+    let factor = Cholesky::new(solution.len(), |row, column| normal[[row, column]]);
+    factor.filter(|factor| factor.pivots().all(|pivot| pivot * pivot > 1e-7))?.solve(&mut solution);
+    Some(solution.into())
 }
 
 /// With three or more groups no single row gives the shares, but all rows together do.

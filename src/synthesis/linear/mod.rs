@@ -1,11 +1,11 @@
 //! The little dense linear algebra that the scores need, in f64 with SIMD.
 
-mod cholesky;
 mod product;
+mod semidefinite;
 mod singular;
 
-pub use cholesky::semidefinite_factor;
 pub use product::{BLOCK_DEPTH, Rows, Tile, for_each_tile, product, product_tile};
+pub use semidefinite::semidefinite_factor;
 pub use singular::singular_value_sum;
 
 /// Sums `term` over pairs in eight lanes, which the compiler turns into SIMD.

@@ -28,9 +28,14 @@ impl Cholesky {
         &self.lower
     }
 
+    /// The diagonal of `L`.
+    pub fn pivots(&self) -> impl Iterator<Item = f64> {
+        self.lower.iter().step_by(self.size + 1).copied()
+    }
+
     /// The logarithm of the determinant of `L`.
     pub fn log_determinant(&self) -> f64 {
-        self.lower.iter().step_by(self.size + 1).map(|pivot| pivot.ln()).sum()
+        self.pivots().map(f64::ln).sum()
     }
 
     /// Replaces `b` by `L⁻¹ b`.

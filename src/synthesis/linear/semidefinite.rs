@@ -1,4 +1,6 @@
-//! Cholesky's factorisation with pivoting, which also holds for a covariance that lacks full rank.
+//! A factor of a covariance that may lack full rank, by Cholesky's method with pivoting.
+//!
+//! It is not triangular, so it cannot solve systems as [`crate::cholesky`] does.
 
 use ndarray::{Array2, s};
 
