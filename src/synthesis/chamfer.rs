@@ -5,7 +5,6 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, i32x16};
-use ndarray::Array2;
 
 const LANES: usize = 16;
 
@@ -46,18 +45,6 @@ impl SortedCloud {
 /// In the square of the points' unit.
 pub fn distance(a: &SortedCloud, b: &SortedCloud) -> f64 {
     dispatch!(Level::new(), simd => mean_nearest_squared(simd, a, b) + mean_nearest_squared(simd, b, a))
-}
-
-/// The distance between every two of `clouds`.
-pub fn distances(clouds: &[SortedCloud]) -> Array2<f64> {
-    let mut matrix = Array2::zeros((clouds.len(), clouds.len()));
-    for (row, a) in clouds.iter().enumerate() {
-        for (column, b) in clouds[..row].iter().enumerate() {
-            matrix[[row, column]] = distance(a, b);
-            matrix[[column, row]] = matrix[[row, column]];
-        }
-    }
-    matrix
 }
 
 fn to_lanes(points: &[[f32; 3]]) -> Lanes {

@@ -14,7 +14,6 @@ mod frechet;
 mod groups;
 pub mod intake;
 mod linear;
-pub mod nna;
 mod parallel;
 mod passes;
 mod projection;

@@ -9,7 +9,7 @@ use tsify::Tsify;
 use super::distances::Distances;
 use super::frechet::{self, Route};
 use super::passes::{Across, Neighbours, Within};
-use super::{OnStage, nna, stage};
+use super::{OnStage, stage};
 
 /// A score is missing only where a note beside it says why.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
@@ -170,7 +170,7 @@ pub fn score(
                 let counted = (0..set.ids.len()).filter(|&index| set.counted[index]);
                 counted.map(|index| (set.neighbours[index].nearest_counted, others[index].nearest_counted))
             });
-        scores.one_nna = Some(nna::from_nearest(nearest));
+        scores.one_nna = Some(one_nna(nearest));
     }
 
     if counts[0].min(counts[1]) > k {
@@ -203,6 +203,15 @@ pub fn score(
         Some(_) => scores.fid = Some(frechet::distance(space, sets, &across, squared, on_stage)),
     }
     (across, scores, notes)
+}
+
+/// How often a sample's nearest neighbour comes from its own set. It takes each sample's distance to the nearest of its
+/// own set and of the other. A tie counts half.
+fn one_nna(nearest: impl Iterator<Item = (f64, f64)>) -> f64 {
+    let (correct, count) = nearest.fold((0.0, 0.0), |(correct, count), (own, other)| {
+        (correct + if own == other { 0.5 } else { f64::from(own < other) }, count + 1.0)
+    });
+    correct / count
 }
 
 pub fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use safetensors::SafeTensors;
-use segfair::diffusion::fairdiff::TorchFile;
+use segfair::diffusion::fairdiff::{Encoder, TorchFile};
 use segfair::diffusion::{MAX_MODEL_BYTES, Model, SampleSettings, Sampler, Start, Step};
 use segfair::files::GivenFile;
 use segfair::formats::write;
@@ -50,9 +50,10 @@ fn assert_matches(actual: &[f32], name: &str, cloud: usize) {
 fn the_prior_and_the_encoder_match() {
     let files = vec![reference("checkpoint.pt")];
     let Ok(TorchFile::Checkpoint(checkpoint)) = TorchFile::read(&given(&files)[0], &files) else { panic!("not read") };
+    let encoder = Encoder::read(&given(&files)[0], &files).unwrap();
     for cloud in 0..2 {
         assert_matches(&checkpoint.flow.latent(expected("w", cloud)), "z", cloud);
-        let [mean, log_variance] = checkpoint.encoder.encode(expected("cloud", cloud).as_chunks().0);
+        let [mean, log_variance] = encoder.encode(expected("cloud", cloud).as_chunks().0);
         assert_matches(&mean, "encoder_mean", cloud);
         assert_matches(&log_variance, "encoder_logvar", cloud);
     }

@@ -9,8 +9,7 @@ use segfair::diffusion::{CopyCheck, ModelSource, SampleSettings, Trainer, Traini
 use segfair::formats::{MaskOptions, read_masks};
 use segfair::mask::Mask;
 use segfair::outline::{CUP_Z, Curve, DISC_Z, OpticMask, rings};
-use segfair::synthesis::chamfer::{self, SortedCloud};
-use segfair::synthesis::nna;
+use segfair::synthesis::{Comparison, FeatureOrigin, QualityOptions, SampleSet, SampleValues};
 
 use crate::model::{masks, ratio, ratio_of_group};
 use crate::outline::{dice, labels};
@@ -73,12 +72,21 @@ fn gaussian_baseline(cases: &[TrainingCase], count: usize, random: &mut ChaCha8R
     std::iter::repeat_with(draw).flatten().take(count).collect()
 }
 
+fn clouds<'a>(masks: impl IntoIterator<Item = &'a OpticMask>) -> std::sync::Arc<SampleSet> {
+    let mut set = SampleSet::default();
+    for mask in masks {
+        set.push(&FeatureOrigin::Clouds, String::new(), SampleValues::Single(mask.centred_cloud().into_flattened()))
+            .unwrap();
+    }
+    set.into()
+}
+
 /// 1-NNA, the mean ratio's error, and the ratio of SDs.
 fn judge(generated: &[OpticMask], training: &[TrainingCase], held_out: &[TrainingCase]) -> [f64; 3] {
-    let both = held_out.iter().map(|case| &case.mask).chain(&generated[..held_out.len()]);
-    let clouds: Vec<_> = both.map(|mask| SortedCloud::new(&mask.centred_cloud())).collect();
+    let sets = [clouds(held_out.iter().map(|case| &case.mask)), clouds(&generated[..held_out.len()])];
+    let comparison = Comparison::new(sets, QualityOptions::default(), &mut |_, _, _| {}).unwrap();
     let (real, made) = (ratio(training.iter().map(|case| &case.mask)), ratio(generated));
-    [nna::from_distances(chamfer::distances(&clouds).view(), held_out.len()), made[0] - real[0], made[1] / real[1]]
+    [comparison.summary().scores.one_nna.unwrap(), made[0] - real[0], made[1] / real[1]]
 }
 
 fn setting(name: &str, default: u32) -> u32 {

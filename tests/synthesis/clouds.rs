@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use segfair::synthesis::chamfer::{self, SortedCloud};
-use segfair::synthesis::nna;
+use segfair::synthesis::{Comparison, FeatureOrigin, QualityOptions, SampleSet, SampleValues};
 
 fn brute_force(a: &[[f32; 3]], b: &[[f32; 3]]) -> f64 {
     let squared = |p: &[f32; 3], q: &[f32; 3]| (0..3).map(|i| (p[i] as f64 - q[i] as f64).powi(2)).sum::<f64>();
@@ -21,8 +21,16 @@ fn chamfer_adds_the_two_mean_squared_distances() {
 #[test]
 fn one_nna_is_one_for_separate_sets_zero_for_a_copy_and_half_for_ties() {
     let accuracy = |places: [f32; 4]| {
-        let clouds = places.map(|x| SortedCloud::new(&[[x, 0.0, 0.0]]));
-        nna::from_distances(chamfer::distances(&clouds).view(), 2)
+        let set = |places: &[f32]| {
+            let mut set = SampleSet::default();
+            for &x in places {
+                set.push(&FeatureOrigin::Clouds, x.to_string(), SampleValues::Single(vec![x, 0.0, 0.0])).unwrap();
+            }
+            set.into()
+        };
+        let comparison =
+            Comparison::new([set(&places[..2]), set(&places[2..])], QualityOptions::default(), &mut |_, _, _| {});
+        comparison.unwrap().summary().scores.one_nna.unwrap()
     };
     assert_eq!(accuracy([0.0, 1.0, 10.0, 11.0]), 1.0);
     assert_eq!(accuracy([0.0, 1.0, 0.0, 1.0]), 0.0);

@@ -31,7 +31,6 @@ pub enum TorchFile {
 
 pub struct Checkpoint {
     pub flow: Flow,
-    pub encoder: Encoder,
     denoiser: Denoiser,
     schedule: Schedule,
     attribute: Option<String>,
@@ -46,19 +45,29 @@ pub struct Stats {
 
 impl TorchFile {
     pub fn read(file: &GivenFile, store: &dyn Store) -> Result<Self> {
-        let archive = Archive::open(file, store)?;
-        let pickle_bytes = archive.pickle_bytes()?;
-        let pickle = Pickle::read(&pickle_bytes).ok_or(ModelFileError::Foreign)?;
-        let tensors = |owner| Tensors { archive: &archive, pickle: &pickle, owner };
-        if let Some(state) = pickle.field(pickle.root, "state_dict") {
-            tensors(state).checkpoint().map(|checkpoint| Self::Checkpoint(Box::new(checkpoint)))
-        } else if pickle.field(pickle.root, "std").is_some() {
-            let (mean, sd) = (tensors(pickle.root).vector("mean", 3)?, tensors(pickle.root).vector("std", 1)?);
-            Ok(Self::Stats(Stats { mean: [mean[0], mean[1], mean[2]], sd: sd[0] }))
-        } else {
-            Err(ModelFileError::Foreign)
-        }
+        with_tensors(file, store, |root| match root.state() {
+            Some(state) => state.checkpoint().map(|checkpoint| Self::Checkpoint(Box::new(checkpoint))),
+            None if root.has("std") => {
+                let (mean, sd) = (root.vector("mean", 3)?, root.vector("std", 1)?);
+                Ok(Self::Stats(Stats { mean: [mean[0], mean[1], mean[2]], sd: sd[0] }))
+            }
+            None => Err(ModelFileError::Foreign),
+        })
     }
+}
+
+impl Encoder {
+    /// From a checkpoint. Sampling has no use for it, so opening a model does not read it.
+    pub fn read(file: &GivenFile, store: &dyn Store) -> Result<Self> {
+        with_tensors(file, store, |root| root.state().ok_or(ModelFileError::Foreign)?.encoder())
+    }
+}
+
+fn with_tensors<T>(file: &GivenFile, store: &dyn Store, read: impl FnOnce(Tensors) -> Result<T>) -> Result<T> {
+    let archive = Archive::open(file, store)?;
+    let pickle_bytes = archive.pickle_bytes()?;
+    let pickle = Pickle::read(&pickle_bytes).ok_or(ModelFileError::Foreign)?;
+    read(Tensors { archive: &archive, pickle: &pickle, owner: pickle.root })
 }
 
 impl Checkpoint {
@@ -82,6 +91,10 @@ struct Tensors<'a> {
 }
 
 impl Tensors<'_> {
+    fn state(&self) -> Option<Self> {
+        self.pickle.field(self.owner, "state_dict").map(|owner| Self { owner, ..*self })
+    }
+
     fn checkpoint(&self) -> Result<Checkpoint> {
         if !self.has("diffusion.net.layers.0._hyper_gate.weight") {
             return Err(ModelFileError::Foreign);
@@ -101,7 +114,6 @@ impl Tensors<'_> {
         let betas = self.archive.tensor(self.pickle, self.owner, "diffusion.var_sched.betas")?.values.split_off(1);
         Ok(Checkpoint {
             flow: self.flow(latent_length)?,
-            encoder: self.encoder()?,
             denoiser,
             schedule: Schedule { betas, convention: Convention::FairDiff { residual: is("residual") != Some(false) } },
             attribute: text("categories"),
