@@ -77,13 +77,15 @@ impl TrainingFiles {
             Meaning::Listed(spec) => vec![format!("The labels were read as {spec}.")],
             _ => Vec::new(),
         };
-        TrainingSet { masks, attributes, notes }
+        TrainingSet { masks, attributes, table_columns: Vec::new(), notes }
     }
 }
 
 pub struct TrainingSet {
     masks: Vec<ReadMask>,
     attributes: Vec<Attribute>,
+    /// The names, in lower case, of the attributes that came from tables.
+    table_columns: Vec<String>,
     pub notes: Vec<String>,
 }
 
@@ -102,15 +104,27 @@ pub struct TrainingSummary {
 }
 
 impl TrainingSet {
-    /// Its columns replace any earlier ones of the same name.
+    /// Its columns replace any earlier ones of the same name. Cases that it does not describe keep what an earlier table
+    /// said, as when each site has its own.
     pub fn add_table(&mut self, entry: &Entry, store: &dyn Store) -> Result<(), IntakeError> {
         let problem = |cause: &dyn ToString| IntakeError::File(format!("{}: {}", entry.path, cause.to_string()));
         let bytes = entry.read(store).map_err(|error| problem(&error.cause))?;
         let table = read_table(&entry.path, &bytes).map_err(|error| problem(&error))?;
         let ids: Vec<_> = self.masks.iter().map(|mask| mask.id.clone()).collect();
         let joined = join(&table, &ids, None).map_err(|error| problem(&error))?;
-        self.attributes.retain(|old| !joined.attributes.iter().any(|new| new.name.eq_ignore_ascii_case(&old.name)));
-        self.attributes.extend(joined.attributes);
+        let is_described = |case: usize| joined.attributes.iter().any(|column| !column.cells[case].is_empty());
+        let undescribed: Vec<_> = (0..ids.len()).filter(|&case| !is_described(case)).collect();
+        for mut column in joined.attributes {
+            let name = column.name.to_ascii_lowercase();
+            let earlier = self.attributes.iter().position(|earlier| earlier.name.eq_ignore_ascii_case(&name));
+            match earlier.map(|index| self.attributes.remove(index)) {
+                Some(earlier) if self.table_columns.contains(&name) => {
+                    undescribed.iter().for_each(|&case| column.cells[case].clone_from(&earlier.cells[case]));
+                }
+                _ => self.table_columns.push(name),
+            }
+            self.attributes.push(column);
+        }
         self.notes.push(format!("{} describes {} of the {} cases.", entry.name(), joined.matched_count, ids.len()));
         self.notes.extend(joined.notes);
         Ok(())

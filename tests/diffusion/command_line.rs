@@ -86,3 +86,17 @@ fn training_reads_any_encoding_names_unusable_masks_and_tops_up_groups() {
             .contains(r#"["Gender"]"#)
     );
 }
+
+#[test]
+fn each_sites_table_gives_the_groups_of_its_own_cases() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    run(folder, "sample --count 12 --formats masks --out @real").unwrap();
+    fs::create_dir(folder.join("tables")).unwrap();
+    for (site, numbers) in [("North", 1..=5), ("South", 6..=12)] {
+        let rows = String::from_iter(numbers.map(|number| format!("synthetic_s0_{number:06},{site}\n")));
+        fs::write(folder.join(format!("tables/{site}.csv")), format!("id,site\n{rows}")).unwrap();
+    }
+    let messages = run(folder, "train --masks @real/masks --cases @tables --by site --steps 1 --out @model").unwrap();
+    assert!(messages.contains("North: 5 masks") && messages.contains("South: 7 masks"), "{messages}");
+}
