@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
+use super::lists::all_to_rust;
 use crate::fairness::cases::{Agreement, CaseQuery, ScoreChart};
 use crate::fairness::results::{Analysis, Breakdown, Overview};
 use crate::fairness::{Analyser, AnalysisOptions, ColumnChoice, Metric, check_shape};
@@ -96,7 +97,7 @@ impl StudyAnalyser {
         values: Vec<js_sys::Float64Array>,
     ) -> Result<Self, JsError> {
         let mut study = study.to_rust()?;
-        study.set_statuses(statuses.iter().map(Ts::to_rust).collect::<Result<Vec<_>, _>>()?.into_iter());
+        study.set_statuses(all_to_rust(&statuses)?.into_iter());
         for (field, values) in fields.iter().zip(values) {
             study.set_measure(field, &values.to_vec())?;
         }

@@ -1,4 +1,4 @@
-//! Training and sampling the diffusion model.
+//! A diffusion model, its samples from the CPU, and their files.
 
 use std::rc::Rc;
 
@@ -8,23 +8,13 @@ use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::ByteSource;
+use super::lists::{all_to_js, all_to_rust};
 use crate::diffusion::{
     self, Model, ModelInfo, Sample, SampleFormat, SampleOrder, SampleRecord, SampleSettings, Sampler, Sampling,
 };
 use crate::files::GivenFile;
 use crate::formats::write;
 use crate::outline::{OpticMask, Point};
-
-pub(super) fn all_to_rust<T: Tsify + for<'de> Deserialize<'de>>(items: &[Ts<T>]) -> Result<Vec<T>, JsError>
-where
-    T::JsType: Clone,
-{
-    Ok(items.iter().map(Ts::to_rust).collect::<Result<_, _>>()?)
-}
-
-fn all_to_js<T: Tsify + Serialize>(items: impl IntoIterator<Item = T>) -> Result<Vec<Ts<T>>, JsError> {
-    Ok(items.into_iter().map(|item| item.into_ts()).collect::<Result<_, _>>()?)
-}
 
 #[derive(Serialize, Tsify)]
 pub struct ModelSummary {
@@ -52,13 +42,13 @@ pub struct GeneratedSample {
 }
 
 impl GeneratedSample {
-    fn new(sampling: &Sampling, sample: &Sample) -> Self {
+    pub(super) fn new(sampling: &Sampling, sample: &Sample) -> Self {
         let flat = |points: Vec<Point>| Float32Array::from(points.as_flattened());
         let outlines = sample.mask.as_ref().map(OpticMask::cloud).unwrap_or_default();
         Self { record: sampling.record(sample, None), frames: flat(sample.frames.concat()), outlines: flat(outlines) }
     }
 
-    pub(super) fn cloud(&self) -> Vec<Point> {
+    fn cloud(&self) -> Vec<Point> {
         let length = self.frames.length();
         let last = self.frames.subarray(length.saturating_sub(3 * crate::outline::CLOUD_POINTS as u32), length);
         last.to_vec().as_chunks().0.to_vec()
@@ -80,7 +70,7 @@ impl SampleFile {
 }
 
 #[wasm_bindgen]
-pub struct DiffusionModel(Rc<Model>);
+pub struct DiffusionModel(pub(super) Rc<Model>);
 
 impl From<Model> for DiffusionModel {
     fn from(model: Model) -> Self {
@@ -164,87 +154,4 @@ pub fn sample_table(info: Ts<ModelInfo>, records: Vec<Ts<SampleRecord>>) -> Resu
 #[wasm_bindgen(js_name = zipSampleFiles)]
 pub fn zip_sample_files(files: Vec<Ts<SampleFile>>) -> Result<Vec<u8>, JsError> {
     Ok(write::zip(all_to_rust(&files)?.into_iter().map(|file| (file.path, file.bytes.to_vec()))))
-}
-
-#[cfg(feature = "gpu")]
-mod gpu {
-    use super::*;
-    use crate::diffusion::gpu::{Gpu, GpuDenoiser};
-    use crate::diffusion::{Start, Step};
-
-    /// A cloud's random inputs, flat, for checking the chain against another implementation.
-    #[derive(Deserialize, Tsify)]
-    pub struct ChainInput {
-        pub latent: Vec<f32>,
-        pub points: Vec<f32>,
-        /// A cloud of noise for each step that adds some.
-        pub noise: Vec<f32>,
-    }
-
-    /// A WebGPU device.
-    #[wasm_bindgen]
-    pub struct DiffusionGpu(Gpu);
-
-    #[wasm_bindgen]
-    impl DiffusionGpu {
-        pub async fn open() -> Result<DiffusionGpu, JsError> {
-            Ok(Self(Gpu::open().await?))
-        }
-
-        #[wasm_bindgen(getter)]
-        pub fn name(&self) -> String {
-            self.0.name().into()
-        }
-
-        /// False for an emulator, which is far slower than sampling on the CPU.
-        #[wasm_bindgen(getter, js_name = isHardware)]
-        pub fn is_hardware(&self) -> bool {
-            self.0.is_hardware()
-        }
-
-        /// Frees the device. Sampling on it then fails.
-        pub fn close(&self) {
-            self.0.close();
-        }
-
-        pub fn load(&self, model: &DiffusionModel) -> GpuDiffusionModel {
-            GpuDiffusionModel { model: model.0.clone(), denoiser: GpuDenoiser::new(&self.0, &model.0) }
-        }
-    }
-
-    #[wasm_bindgen]
-    pub struct GpuDiffusionModel {
-        model: Rc<Model>,
-        denoiser: GpuDenoiser,
-    }
-
-    #[wasm_bindgen]
-    impl GpuDiffusionModel {
-        /// Gives the same samples as the CPU, to within rounding. Rejects if the device is lost.
-        pub async fn sample(
-            &self,
-            orders: Vec<Ts<SampleOrder>>,
-            settings: Ts<SampleSettings>,
-        ) -> Result<Vec<Ts<GeneratedSample>>, JsError> {
-            let sampling = self.model.sampling(settings.to_rust()?)?;
-            let samples = sampling.on_gpu(&self.denoiser, &all_to_rust(&orders)?).await?;
-            all_to_js(samples.iter().map(|sample| GeneratedSample::new(&sampling, sample)))
-        }
-
-        /// Runs the chain from given inputs, in the model's units. With no settings, predicts the noise at the last time.
-        #[wasm_bindgen(js_name = runChain)]
-        pub async fn run_chain(
-            &self,
-            input: Ts<ChainInput>,
-            settings: Option<Ts<SampleSettings>>,
-        ) -> Result<Vec<f32>, JsError> {
-            let ChainInput { latent, points, noise } = input.to_rust()?;
-            let chain = match settings {
-                Some(settings) => self.model.sampling(settings.to_rust()?)?.chain,
-                None => self.model.chain(vec![Step::predicting_noise(self.model.schedule())]),
-            };
-            let start = Start::given(&chain, latent, &points, noise)?;
-            Ok(self.denoiser.run(&chain, vec![start]).await?.concat().concat().concat())
-        }
-    }
 }

@@ -3,6 +3,9 @@
 mod analysis;
 mod cohort;
 mod diffusion;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod lists;
 mod published;
 mod quality;
 mod store;

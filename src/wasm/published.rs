@@ -3,6 +3,7 @@
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
+use super::lists::{all_to_js, all_to_rust};
 use crate::fairness::AnalysisOptions;
 use crate::published::{self, CheckReport, CohortMeans, GroupSizes, PrintedTable};
 use crate::scores::Study;
@@ -10,7 +11,7 @@ use crate::scores::Study;
 /// Finds the tables in a file's bytes, or in pasted text as UTF-8, and proposes a role for each column.
 #[wasm_bindgen(js_name = readPrintedTables)]
 pub fn read_printed_tables(bytes: &[u8]) -> Result<Vec<Ts<PrintedTable>>, JsError> {
-    published::read_tables(bytes)?.iter().map(|table| Ok(table.into_ts()?)).collect()
+    all_to_js(published::read_tables(bytes)?)
 }
 
 /// Says which numbers of the tables can be reconciled with each other, and with a scored cohort if one is given.
@@ -20,8 +21,7 @@ pub fn check_printed_tables(
     sizes: Vec<Ts<GroupSizes>>,
     cohort: Option<Ts<CohortMeans>>,
 ) -> Result<Ts<CheckReport>, JsError> {
-    let tables = tables.iter().map(Ts::to_rust).collect::<Result<Vec<_>, _>>()?;
-    let sizes = sizes.iter().map(Ts::to_rust).collect::<Result<Vec<_>, _>>()?;
+    let (tables, sizes) = (all_to_rust(&tables)?, all_to_rust(&sizes)?);
     let cohort = cohort.map(|cohort| cohort.to_rust()).transpose()?;
     Ok(published::check_tables(&tables, &sizes, cohort.as_ref())?.into_ts()?)
 }

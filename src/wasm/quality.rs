@@ -7,6 +7,7 @@ use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::ByteSource;
+use super::lists::{all_to_js, all_to_rust};
 use crate::cohort::SideChoice;
 use crate::files::{self, Entry, FileProblem, GivenFile, Store};
 use crate::formats::{self, write};
@@ -47,7 +48,7 @@ pub fn plan_quality_set(
     source: &ByteSource,
     masks: Option<Ts<SideChoice>>,
 ) -> Result<Ts<SetPlan>, JsError> {
-    let files = files.iter().map(Ts::to_rust).collect::<Result<Vec<_>, _>>()?;
+    let files = all_to_rust(&files)?;
     let choice = masks.as_ref().map(Ts::to_rust).transpose()?;
     let plan = SetPlan::new(name, files::list(&files, source), choice.unwrap_or_default())?;
     Ok(if masks.is_some() && plan.layout == SetLayout::Pictures { plan.as_masks(source)? } else { plan }.into_ts()?)
@@ -56,7 +57,7 @@ pub fn plan_quality_set(
 /// Plans of at most `size` samples, for workers to read apart. None for a set that is one file.
 #[wasm_bindgen(js_name = splitQualityPlan)]
 pub fn split_quality_plan(plan: Ts<SetPlan>, size: usize) -> Result<Vec<Ts<SetPlan>>, JsError> {
-    Ok(plan.to_rust()?.parts(size).iter().map(Tsify::into_ts).collect::<Result<_, _>>()?)
+    all_to_js(plan.to_rust()?.parts(size))
 }
 
 /// Reads a large matrix in pieces, so that JavaScript never holds a second copy of the whole.
@@ -158,7 +159,7 @@ impl QualitySet {
     /// The files that gave no sample.
     #[wasm_bindgen(js_name = leftOut)]
     pub fn left_out(&self) -> Result<Vec<Ts<FileProblem>>, JsError> {
-        Ok(self.0.left_out.iter().map(Tsify::into_ts).collect::<Result<_, _>>()?)
+        all_to_js(self.0.left_out.clone())
     }
 
     /// A cloud's points, three numbers each.
@@ -248,9 +249,9 @@ pub struct QualityMetricWords {
 pub fn quality_metrics() -> Result<Vec<Ts<QualityMetricWords>>, JsError> {
     let describe = |metric: QualityMetric| {
         let (name, meaning) = metric.words();
-        QualityMetricWords { metric, name: name.into(), meaning: meaning.into() }.into_ts()
+        QualityMetricWords { metric, name: name.into(), meaning: meaning.into() }
     };
-    Ok(QualityMetric::ALL.into_iter().map(describe).collect::<Result<_, _>>()?)
+    all_to_js(QualityMetric::ALL.map(describe))
 }
 
 #[wasm_bindgen(js_name = defaultQualityOptions)]

@@ -6,7 +6,8 @@ use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::ByteSource;
-use super::diffusion::{DiffusionModel, all_to_rust};
+use super::diffusion::DiffusionModel;
+use super::lists::all_to_rust;
 use crate::diffusion::{
     CopyCheck, ModelSource, NearestTrainingMask, ReadMask, RealDistances, Trainer, TrainingCase, TrainingFiles,
     TrainingSet, TrainingSummary,

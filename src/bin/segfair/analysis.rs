@@ -1,6 +1,5 @@
 //! The reporting side of `segfair score`, and `segfair compare`.
 
-use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -13,6 +12,8 @@ use segfair::report::document::Document;
 use segfair::report::{self, ExportFormat};
 use segfair::scores::{Study, per_case_csv};
 use segfair::settings::Settings;
+
+use crate::io::{print, read_file, write_file};
 
 #[derive(Args)]
 pub struct AnalysisArguments {
@@ -86,8 +87,7 @@ fn parse_export(text: &str) -> Result<(PathBuf, ExportFormat), &'static str> {
 }
 
 pub fn save(path: &Path, text: &str) -> Result<()> {
-    std::fs::write(path, text)
-        .map_err(|error| anyhow::anyhow!("{}: {error}. Choose a place that can be written", path.display()))
+    write_file(path, text.as_bytes())
 }
 
 /// Refuses to write over a file that the run reads.
@@ -103,8 +103,7 @@ pub fn protect<'a, 'b>(
 }
 
 pub fn read_settings(path: &Path) -> Result<Settings> {
-    let read = || anyhow::Ok(Settings::from_json(&std::fs::read(path)?)?);
-    read().with_context(|| path.display().to_string())
+    Settings::from_json(&read_file(path)?).with_context(|| path.display().to_string())
 }
 
 fn analyse(analyser: &Analyser) -> Result<Analysis> {
@@ -180,10 +179,7 @@ impl AnalysisArguments {
             }
             report::text(&document, self.details)
         };
-        match std::io::stdout().write_all(output.as_bytes()) {
-            Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
-            written => written.context("standard output")?,
-        }
+        print(&output)?;
         for (path, format) in &self.export {
             let shared = (format.is_always_shareable() && !self.shareable).then(|| analyse(&new_analyser(true)?));
             save(path, &report::export(shared.transpose()?.as_ref().unwrap_or(&analysis), *format))?;

@@ -1,16 +1,17 @@
 //! `segfair check`: which numbers of a published table reconcile.
 
 use std::fs::File;
-use std::io::{Read, Write, stdin, stdout};
+use std::io::{Read, stdin};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use segfair::fairness::AnalysisOptions;
 use segfair::published::{self, CheckRule, CheckVerdict, CohortMeans, GroupSizes, MAX_INPUT_BYTES};
 use segfair::scores::PoolOptions;
 use segfair::text::escape;
 
+use crate::io::{print, unreadable};
 use crate::score_tables;
 
 #[derive(clap::Args)]
@@ -54,9 +55,7 @@ fn read_cohort(files: &[String]) -> Result<CohortMeans> {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let name = arguments.table.as_ref().map_or("the example".into(), |path| escape::line(&path.to_string_lossy()));
     let bytes = match &arguments.table {
-        Some(path) => {
-            read_input(path).map_err(|error| anyhow!("{name}: {error}. Check the path and its permissions"))?
-        }
+        Some(path) => read_input(path).map_err(|error| unreadable(path, &error))?,
         None => {
             eprintln!(
                 "These figures are a machine transcription of arXiv:2407.06250, so a finding may be the transcription's."
@@ -85,11 +84,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Arguments { review: true, .. } => report.review.lines().map(|line| escape::line(line) + "\n").collect(),
         _ => report.to_text(),
     };
-    // A reader that has seen enough, such as `head`, is no error.
-    stdout().write_all(text.as_bytes()).or_else(|error| match error.kind() {
-        std::io::ErrorKind::BrokenPipe => Ok(()),
-        _ => Err(error),
-    })?;
+    print(&text)?;
     match report.verdict {
         CheckVerdict::Consistent => Ok(ExitCode::SUCCESS),
         CheckVerdict::Findings => Ok(ExitCode::FAILURE),

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use segfair::example::example_files;
+
+use crate::io::{make_folder, write_file};
 
 #[derive(Args)]
 pub struct ExampleArguments {
@@ -22,8 +24,8 @@ pub fn run(ExampleArguments { out, count, seed }: &ExampleArguments) -> Result<(
     ensure!(!is_used, "{}: the folder is not empty. Choose a new one", out.display());
     for (name, bytes) in example_files(*count, *seed) {
         let path = out.join(name);
-        let written = std::fs::create_dir_all(path.parent().unwrap_or(out)).and_then(|()| std::fs::write(&path, bytes));
-        written.with_context(|| path.display().to_string())?;
+        make_folder(path.parent().unwrap_or(out))?;
+        write_file(&path, &bytes)?;
     }
     eprintln!("Wrote {count} synthetic cases to {}.", out.display());
     Ok(())

@@ -5,12 +5,14 @@ mod check;
 mod compare;
 mod disk;
 mod example;
+mod io;
 mod progress;
 mod quality;
 mod sample;
 mod score;
 mod score_tables;
 mod train;
+mod training_masks;
 
 use std::process::ExitCode;
 

@@ -1,22 +1,22 @@
 //! `segfair quality`
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use segfair::cohort::{LabelSpec, SideChoice};
 use segfair::fairness::PatientSource;
 use segfair::files;
 use segfair::formats::Axes;
-use segfair::synthesis::features::Preprocessing;
+use segfair::synthesis::features::{Network, Preprocessing};
 use segfair::synthesis::intake::saved::Packed;
 use segfair::synthesis::intake::{Extractor, SetLayout, SetPlan, read_set};
 use segfair::synthesis::{CaseTable, Comparison, GroupChoice, QualityOptions, QualityReport, SampleGroups, SampleSet};
 use segfair::text::escape;
 
 use crate::disk::Disk;
+use crate::io::{make_folder, print, read_file, write_file};
 use crate::progress::Progress;
 
 #[derive(clap::Args)]
@@ -130,7 +130,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         groups.map(|group| comparison.group(group, &found.patients, &mut stage_lines())).collect::<Result<_, _>>()?;
     let report = QualityReport { summary: comparison.summary().clone(), groups, group_notes: found.notes };
     report.notes().for_each(|note| eprintln!("note: {}", escape::line(note)));
-    std::io::stdout().write_all(if arguments.json { report.to_json() } else { report.to_text() }.as_bytes())?;
+    print(&if arguments.json { report.to_json() } else { report.to_text() })?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -144,7 +144,7 @@ fn read(
     skip_unreadable: bool,
 ) -> Result<Arc<SampleSet>> {
     if let Some(folder) = folder {
-        std::fs::create_dir_all(folder).with_context(|| format!("{}: cannot make this folder", folder.display()))?;
+        make_folder(folder)?;
     }
     let set = {
         let mut lines = stage_lines();
@@ -152,9 +152,7 @@ fn read(
     };
     // Saved features are not written again, so that a run cannot overwrite its own input.
     if let Some(folder) = folder.filter(|_| plan.layout != SetLayout::Saved) {
-        let path = folder.join(format!("{side}-features.zip"));
-        std::fs::write(&path, Packed::new(&set).zip())
-            .with_context(|| format!("{}: cannot write it", path.display()))?;
+        write_file(&folder.join(format!("{side}-features.zip")), &Packed::new(&set).zip())?;
     }
     match &set.left_out[..] {
         [first, ..] if !skip_unreadable => {
@@ -164,11 +162,6 @@ fn read(
     }
 }
 
-fn read_file(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path)
-        .map_err(|error| anyhow::anyhow!("{}: {error}. Check the path and its permissions", path.display()))
-}
-
 fn table(path: Option<&Path>) -> Result<Option<CaseTable>> {
     path.map(|path| Ok(CaseTable::read(&path.to_string_lossy(), &read_file(path)?)?)).transpose()
 }
@@ -176,14 +169,11 @@ fn table(path: Option<&Path>) -> Result<Option<CaseTable>> {
 fn extractor(Arguments { features, preprocessing, .. }: &Arguments) -> Result<Extractor> {
     let is_network = features.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("onnx"));
     match features.to_str() {
-        #[cfg(feature = "onnx")]
         _ if is_network => {
             let name = features.file_name().unwrap_or_default().to_string_lossy();
-            let network = segfair::synthesis::features::Network::load(&name, read_file(features)?, *preprocessing)?;
+            let network = Network::load(&name, read_file(features)?, *preprocessing)?;
             Ok(Extractor::Network(network.into()))
         }
-        #[cfg(not(feature = "onnx"))]
-        _ if is_network => bail!("{}: this build runs no networks. Build with the onnx feature", features.display()),
         _ if preprocessing.is_some() => bail!("--preprocessing is for a network. Add --features MODEL.onnx"),
         Some("pixels") => Ok(Extractor::Pixels),
         Some("outlines") => Ok(Extractor::Outlines),

@@ -4,17 +4,19 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use rayon::prelude::*;
 use segfair::cohort::LabelSpec;
+use segfair::diffusion::gpu::{Gpu, GpuDenoiser};
 use segfair::diffusion::{
     CopyCheck, Model, ModelSource, SAMPLE_TABLE_NAME, Sample, SampleFormat, SampleOrder, SampleRecord, SampleSettings,
     Sampler, Sampling, sample_table,
 };
 
 use crate::disk::Disk;
+use crate::io::{make_folder, write_file};
 use crate::progress::Progress;
-use crate::train::read_cases;
+use crate::training_masks::{describe_copies, read_cases};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -63,7 +65,6 @@ pub struct Arguments {
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Backend {
     Cpu,
-    #[cfg(feature = "gpu")]
     Gpu,
 }
 
@@ -81,7 +82,6 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let folder = Folder::new(&arguments, &sampling, copies.as_ref(), orders.len())?;
     let records = match arguments.backend {
         Backend::Cpu => orders.par_iter().map(|&order| folder.save(&sampling.on_cpu(order)?)).collect(),
-        #[cfg(feature = "gpu")]
         Backend::Gpu => sample_on_gpu(&folder, &orders),
     }?;
     folder.write(SAMPLE_TABLE_NAME, &sample_table(model.info(), &records))?;
@@ -102,21 +102,6 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn describe_copies(copies: &CopyCheck, records: &[SampleRecord]) -> String {
-    let nearest = || records.iter().filter_map(|record| record.nearest.as_ref());
-    let mut distances: Vec<_> = nearest().map(|nearest| nearest.distance_px).collect();
-    distances.sort_by(f64::total_cmp);
-    format!(
-        "{} of {} samples copy a training mask (within {:.1} px). Median distance to the nearest training mask: \
-         {:.1} px for samples, {:.1} px for training masks",
-        nearest().filter(|nearest| nearest.is_copy).count(),
-        distances.len(),
-        copies.real.copy_below_px,
-        distances.get(distances.len() / 2).unwrap_or(&f64::NAN),
-        copies.real.median_px,
-    )
-}
-
 fn open_model(arguments: &Arguments) -> Result<Model> {
     let (mut disk, mut files) = (Disk::default(), Vec::new());
     for path in arguments.model.iter().chain(&arguments.stats) {
@@ -125,9 +110,7 @@ fn open_model(arguments: &Arguments) -> Result<Model> {
     if arguments.model.is_some() { Ok(Model::open(&files, &disk)?) } else { Ok(Model::bundled()) }
 }
 
-#[cfg(feature = "gpu")]
 fn sample_on_gpu(folder: &Folder, orders: &[SampleOrder]) -> Result<Vec<SampleRecord>> {
-    use segfair::diffusion::gpu::{Gpu, GpuDenoiser};
     /// Each thread drives its own batches, so the GPU works while others draw noise, fill and write.
     const BATCH_CLOUDS: usize = 64;
 
@@ -165,7 +148,7 @@ impl<'a> Folder<'a> {
             bail!("{}: it already holds masks or samples. Choose another folder, or empty this one", path.display());
         }
         for format in formats {
-            fs::create_dir_all(path.join(format.folder())).map_err(|error| unwritable(path, &error))?;
+            make_folder(&path.join(format.folder()))?;
         }
         Ok(Self { path, formats, sampling, copies, progress: Progress::new("Sampled", count) })
     }
@@ -181,11 +164,6 @@ impl<'a> Folder<'a> {
     }
 
     fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        let path = self.path.join(name);
-        fs::write(&path, bytes).map_err(|error| unwritable(&path, &error))
+        write_file(&self.path.join(name), bytes)
     }
-}
-
-pub fn unwritable(path: &Path, error: &std::io::Error) -> anyhow::Error {
-    anyhow!("{}: {error}. Choose a place that can be written to", path.display())
 }

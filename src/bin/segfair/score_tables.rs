@@ -10,6 +10,7 @@ use segfair::formats::table::{MAX_TABLE_BYTES, Table, TableError, read_table};
 use segfair::scores::{PoolOptions, Pooled, Study, pool_with};
 
 use crate::disk::Disk;
+use crate::io::read_file;
 use crate::score::named_path;
 
 fn read(path: &Path) -> Result<(String, Table)> {
@@ -17,8 +18,7 @@ fn read(path: &Path) -> Result<(String, Table)> {
     if path.metadata().is_ok_and(|file| file.len() > MAX_TABLE_BYTES) {
         return Err(TableError::TooLarge).context(name);
     }
-    let bytes = std::fs::read(path).map_err(|error| anyhow!("{name}: {error}. Check the path and its permissions"))?;
-    let table = read_table(&name, &bytes).with_context(|| name.clone())?;
+    let table = read_table(&name, &read_file(path)?).with_context(|| name.clone())?;
     Ok((name, table))
 }
 

@@ -1,20 +1,19 @@
 //! `segfair train`: a diffusion model from cup and disc masks.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rayon::prelude::*;
 use segfair::cohort::LabelSpec;
 use segfair::diffusion::{
     CopyCheck, DEFAULT_TRAINING_STEPS, Model, ModelSource, PHANTOM_ATTRIBUTE, SampleSettings, Trainer, TrainingCase,
-    TrainingFiles, phantoms,
+    phantoms,
 };
-use segfair::files;
 use segfair::text::escape;
 
-use crate::disk::Disk;
-use crate::sample::{describe_copies, unwritable};
+use crate::io::{unwritable, write_file};
+use crate::training_masks::{describe_copies, read_cases};
 
 const PROGRESS_LINES: u32 = 10;
 const COPY_CHECK_SAMPLES: u32 = 200;
@@ -73,37 +72,13 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     while let Some(loss) = trainer.advance(steps.div_ceil(PROGRESS_LINES)) {
         eprintln!("Step {} of {steps}: loss {loss:.4}", trainer.model().info().trained_steps);
     }
-    std::fs::write(out, trainer.model().to_safetensors()?).map_err(|error| unwritable(out, &error))?;
+    write_file(out, &trainer.model().to_safetensors()?)?;
     println!("Wrote {}", out.display());
     eprintln!("{}", check_for_copies(trainer.model(), &cases)?);
     if source == ModelSource::UserMasks {
         eprintln!("The model derives from your masks and may reveal them. Share it as you would the masks themselves");
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// The usable masks, and the name of the column that their groups come from. The others are named on stderr.
-pub fn read_cases(
-    masks: &Path,
-    labels: Option<LabelSpec>,
-    table: Option<&Path>,
-    by: Option<&str>,
-) -> Result<(Vec<TrainingCase>, Option<String>)> {
-    let mut disk = Disk::default();
-    let (given, tables) = (disk.add(masks)?, table.map(|table| disk.add(table)).transpose()?.unwrap_or_default());
-    let files =
-        TrainingFiles::new(&files::list(&given, &disk), labels, &disk).with_context(|| masks.display().to_string())?;
-    let read = (0..files.count()).into_par_iter().flat_map_iter(|index| files.read(index, &disk)).collect();
-    let mut set = files.into_set(read);
-    for entry in files::list(&tables, &disk).entries {
-        set.add_table(&entry, &disk)?;
-    }
-    let (cases, summary) = set.cases(by)?;
-    for message in summary.notes.iter().chain(&summary.left_out) {
-        eprintln!("{}", escape::line(message));
-    }
-    eprintln!("{} masks have a cup and a disc, and {} are left out", cases.len(), summary.left_out.len());
-    Ok((cases, summary.attribute))
 }
 
 fn check_for_copies(model: &Model, cases: &[TrainingCase]) -> Result<String> {
