@@ -4,32 +4,48 @@
 
 use std::collections::BTreeSet;
 
+use super::heading::{Heading, Statistic};
 use super::number::{Interval, PrintedNumber};
 use super::table::PrintedTable;
-use super::vocabulary::names_a_sum;
+use super::vocabulary::{mentions, names_a_sum};
 use crate::formats::table::parse_number;
 
-/// The cells of one row or column.
+#[derive(Clone, Copy)]
+enum Kind {
+    Part,
+    /// An overall mean, a spread or numbers of cases, which a sum may pass over.
+    Derived,
+    PossibleSum,
+}
+
+/// One row or column.
 struct Line {
     index: usize,
-    may_be_sum: bool,
+    kind: Kind,
     cells: Vec<Option<Interval>>,
 }
 
 /// The rows that add up other rows in `columns`. `labels` are the columns that name the rows.
 pub(super) fn rows(table: &PrintedTable, labels: &[usize], columns: &[usize]) -> BTreeSet<usize> {
-    let may_be_sum = |row: usize| {
-        let mut texts = labels.iter().map(|&column| table.text(row, column));
-        !labels.is_empty() && texts.clone().all(str::is_empty) || texts.any(names_a_sum)
-    };
-    find(table.body(), may_be_sum, |row| columns.iter().map(|&column| unrounded(table.text(row, column))).collect())
+    let texts = |row: usize, columns: &[usize]| columns.iter().map(|&column| table.text(row, column)).collect();
+    find(table.body(), |row| texts(row, labels), |row| texts(row, columns))
 }
 
 /// Those of `columns` that add up others among them in `rows`.
 pub(super) fn columns(table: &PrintedTable, rows: &[usize], columns: &[usize]) -> BTreeSet<usize> {
-    let may_be_sum = |column: usize| table.headings(column).into_iter().any(names_a_sum);
-    let cells = |column: usize| rows.iter().map(|&row| unrounded(table.text(row, column))).collect();
-    find(columns.iter().copied(), may_be_sum, cells)
+    let cells = |column: usize| rows.iter().map(|&row| table.text(row, column)).collect();
+    find(columns.iter().copied(), |column| table.headings(column), cells)
+}
+
+fn may_be_sum(labels: &[&str]) -> bool {
+    labels.iter().any(|label| names_a_sum(label)) || !labels.is_empty() && labels.iter().all(|label| label.is_empty())
+}
+
+fn is_derived(label: &str) -> bool {
+    let heading = Heading::parse(label);
+    let is_summary = matches!(heading.quantity.statistic, Statistic::Summary(_));
+    heading.name.is_empty()
+        && (heading.overall || heading.counts_cases || is_summary || mentions(label, "mean|avg|average"))
 }
 
 fn unrounded(text: &str) -> Option<Interval> {
@@ -40,33 +56,44 @@ fn unrounded(text: &str) -> Option<Interval> {
     }
 }
 
-fn find(
+fn find<'a>(
     indices: impl Iterator<Item = usize> + Clone,
-    may_be_sum: impl Fn(usize) -> bool,
-    cells: impl Fn(usize) -> Vec<Option<Interval>>,
+    labels: impl Fn(usize) -> Vec<&'a str>,
+    cells: impl Fn(usize) -> Vec<&'a str>,
 ) -> BTreeSet<usize> {
-    if !indices.clone().any(&may_be_sum) {
+    if !indices.clone().any(|index| may_be_sum(&labels(index))) {
         return BTreeSet::new();
     }
-    let lines: Vec<_> =
-        indices.map(|index| Line { index, may_be_sum: may_be_sum(index), cells: cells(index) }).collect();
+    let line = |index: usize| {
+        let kind = match labels(index) {
+            labels if may_be_sum(&labels) => Kind::PossibleSum,
+            labels if labels.iter().any(|label| is_derived(label)) => Kind::Derived,
+            _ => Kind::Part,
+        };
+        Line { index, kind, cells: cells(index).into_iter().map(unrounded).collect() }
+    };
+    let lines: Vec<_> = indices.map(line).collect();
     let length = lines[0].cells.len();
     sums_of_earlier(lines.iter(), length).into_iter().chain(sums_of_earlier(lines.iter().rev(), length)).collect()
 }
 
-/// A sum covers the lines since the last total, or all the lines before it, with or without the totals among them.
+/// A sum covers the parts since the last total, or all the parts before it, or every line before it.
 fn sums_of_earlier<'a>(lines: impl Iterator<Item = &'a Line>, length: usize) -> Vec<usize> {
     let [mut since_total, mut parts, mut everything] = [(); 3].map(|()| Tally::new(length));
     let mut found = Vec::new();
     for line in lines {
-        if line.may_be_sum {
-            found.extend(
-                [&since_total, &parts, &everything].iter().any(|tally| tally.gives(line)).then_some(line.index),
-            );
-            since_total = Tally::new(length);
-        } else {
-            since_total.add(line);
-            parts.add(line);
+        match line.kind {
+            Kind::PossibleSum => {
+                found.extend(
+                    [&since_total, &parts, &everything].iter().any(|tally| tally.gives(line)).then_some(line.index),
+                );
+                since_total = Tally::new(length);
+            }
+            Kind::Part => {
+                since_total.add(line);
+                parts.add(line);
+            }
+            Kind::Derived => {}
         }
         everything.add(line);
     }

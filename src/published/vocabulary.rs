@@ -88,6 +88,9 @@ pub(super) static SUMMARIES: [Summary; 14] = {
 
 pub(super) const EQUITY_SCALED: &str = "es|essp|equity scaled|equityscaled";
 pub(super) const OVERALL: &str = "overall|all|total|all cases|all patients|all groups|whole cohort|everyone";
+/// Spreadsheets label their sums in the user's language.
+const SUMS: &str = "total|totals|subtotal|subtotals|sum|sums|summed|gesamt|gesamtergebnis|ergebnis|summe|somme|suma|soma\
+    |totale|totaal|итого|合计|总计|汇总|合計|総計|集計|합계";
 pub(super) const UNKNOWN: &str = "unknown|ungrouped|missing|not reported|unspecified|no group";
 pub(super) const SIZE: &str = "n|cases|count|size|patients|images|samples|subjects|eyes|scans|number|number of cases";
 pub(super) const FILLER: &str =
@@ -161,7 +164,7 @@ pub(super) fn mentions(prose: &str, phrases: &str) -> bool {
 
 /// Whether a label may stand on a sum of other rows or columns.
 pub(super) fn names_a_sum(label: &str) -> bool {
-    label.starts_with(['Σ', '∑']) || mentions(label, "total|totals|subtotal|subtotals|sum|sums|summed")
+    label.starts_with(['Σ', '∑']) || mentions(label, SUMS)
 }
 
 pub(super) fn attribute_of_group(group: &str) -> Option<&'static str> {

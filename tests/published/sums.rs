@@ -20,12 +20,16 @@ fn assert_sums_change_nothing(with_sums: &str, without: &str) {
 }
 
 #[test]
-fn a_row_of_sums_is_left_out() {
+fn sums_are_left_out() {
     // The sums stand in braces.
     let tables = [
         "Method,Dice,IoU\nA,0.81,0.70\nB,0.82,0.71{\nTotal,1.63,1.41}",
         "Method,Dice,IoU\nA,0.81,0.70\nB,0.82,0.71{\n,1.6300000000000001,1.41}",
         "Method,Dice,IoU\n{Σ,1.63,1.41\n}A,0.81,0.70\nB,0.82,0.71",
+        "Method,Dice,IoU\nA,0.81,0.70\nB,0.82,0.71\nAverage,0.815,0.705{\nGesamt,1.63,1.41}",
+        "Group,Dice\nOverall,0.82\nMale,0.81\nFemale,0.83{\nTotal,1.64}",
+        "Method,Dice,Male Dice,Female Dice\nn,100,50,50\nA,0.82,0.81,0.83\nB,0.72,0.71,0.73{\nTotal,1.54,1.52,1.56}",
+        "Table 1. Dice\nMethod,Overall,Male,Female{,Total}\nA,0.82,0.81,0.83{,1.64}",
         // Summed before rounding: 81.04 + 82.04.
         ",Dice,IoU\nA,81.0,70.0\nB,82.0,71.0{\nGrand Total,163.1,141.0}",
         "|Method|Dice|\n|A|0.31|\n|B|**0.42**|{\n|**Sum**|**0.73**|}",
@@ -47,7 +51,7 @@ fn a_sum_of_percentages_may_have_its_thousands_grouped() {
 }
 
 #[test]
-fn a_column_of_sums_is_left_out() {
+fn a_column_adds_up_those_of_its_own_metric() {
     assert_sums_change_nothing(
         "Method,Male Dice,Male IoU,Female Dice,Female IoU,Total Dice,Total IoU\nA,0.81,0.70,0.82,0.71,1.63,1.41",
         "Method,Male Dice,Male IoU,Female Dice,Female IoU\nA,0.81,0.70,0.82,0.71",
