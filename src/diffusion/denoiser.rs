@@ -55,11 +55,6 @@ impl Denoiser {
         if layer + 1 < self.layers.len() { LEAKY_SLOPE } else { 1.0 }
     }
 
-    /// Multiply-adds for one point and one step.
-    pub fn cost_per_point(&self) -> usize {
-        self.layers.iter().map(|layer| layer.weights.inputs * layer.weights.outputs).sum()
-    }
-
     pub fn tensors(&self) -> impl Iterator<Item = &Weights> {
         self.layers.iter().flat_map(|layer| [&layer.weights, &layer.bias]).chain([&self.from_time, &self.from_latent])
     }

@@ -19,6 +19,7 @@ pub struct GpuDenoiser {
     gpu: Gpu,
     layout: wgpu::BindGroupLayout,
     stages: Vec<Stage>,
+    /// Multiply-adds for one point and one step.
     cost_per_point: usize,
 }
 
@@ -56,7 +57,8 @@ impl GpuDenoiser {
             let outputs = layer.weights.outputs.next_multiple_of(4);
             stages.push(stage(entry_point, index, std::mem::replace(&mut width, outputs), outputs));
         }
-        Self { gpu: gpu.clone(), layout, stages, cost_per_point: denoiser.cost_per_point() }
+        let cost_per_point = denoiser.layers.iter().map(|layer| layer.weights.inputs * layer.weights.outputs).sum();
+        Self { gpu: gpu.clone(), layout, stages, cost_per_point }
     }
 
     /// The twin of [`Chain::run_on_cpu`], for clouds of equally many points. The chain is of the same model.
