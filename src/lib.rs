@@ -2,6 +2,7 @@
 //!
 //! The library does no I/O: files reach it through [`files::Store`]. `ARCHITECTURE.md` follows the data.
 
+pub mod cholesky;
 pub mod cohort;
 pub mod diffusion;
 pub mod example;
@@ -17,4 +18,5 @@ pub mod scores;
 pub mod settings;
 pub mod surface;
 pub mod synthesis;
+pub mod text;
 pub mod wasm;

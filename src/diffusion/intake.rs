@@ -12,6 +12,7 @@ use crate::files::{Entry, Listing, Store};
 use crate::formats::table::read_table;
 use crate::outline::OpticMask;
 use crate::scores::Attribute;
+use crate::scores::attributes::add_from_files;
 
 /// Beyond this a column is more likely to hold ids, which must not end up in a model.
 const MAX_GROUPS: usize = 32;
@@ -70,27 +71,21 @@ impl TrainingFiles {
 
     /// Takes everything that [`Self::read`] gave, in order.
     pub fn into_set(self, masks: Vec<ReadMask>) -> TrainingSet {
-        let mut attributes: Vec<Attribute> = Vec::new();
-        for (case, mask) in masks.iter().enumerate() {
-            for (name, value) in &mask.attributes {
-                let column = attributes.iter().take_while(|attribute| attribute.name != *name).count();
-                if column == attributes.len() {
-                    attributes.push(Attribute { name: name.clone(), cells: vec![String::new(); masks.len()] });
-                }
-                attributes[column].cells[case].clone_from(value);
-            }
-        }
+        let mut attributes = Vec::new();
+        add_from_files(&mut attributes, masks.iter().map(|mask| mask.attributes.as_slice()));
         let notes = match &self.set.reading.meaning {
             Meaning::Listed(spec) => vec![format!("The labels were read as {spec}.")],
             _ => Vec::new(),
         };
-        TrainingSet { masks, attributes, notes }
+        TrainingSet { masks, attributes, table_columns: Vec::new(), notes }
     }
 }
 
 pub struct TrainingSet {
     masks: Vec<ReadMask>,
     attributes: Vec<Attribute>,
+    /// The names, in lower case, of the attributes that came from tables.
+    table_columns: Vec<String>,
     pub notes: Vec<String>,
 }
 
@@ -109,15 +104,27 @@ pub struct TrainingSummary {
 }
 
 impl TrainingSet {
-    /// Its columns replace any earlier ones of the same name.
+    /// Its columns replace any earlier ones of the same name. Cases that it does not describe keep what an earlier table
+    /// said, as when each site has its own.
     pub fn add_table(&mut self, entry: &Entry, store: &dyn Store) -> Result<(), IntakeError> {
         let problem = |cause: &dyn ToString| IntakeError::File(format!("{}: {}", entry.path, cause.to_string()));
         let bytes = entry.read(store).map_err(|error| problem(&error.cause))?;
         let table = read_table(&entry.path, &bytes).map_err(|error| problem(&error))?;
         let ids: Vec<_> = self.masks.iter().map(|mask| mask.id.clone()).collect();
         let joined = join(&table, &ids, None).map_err(|error| problem(&error))?;
-        self.attributes.retain(|old| !joined.attributes.iter().any(|new| new.name.eq_ignore_ascii_case(&old.name)));
-        self.attributes.extend(joined.attributes);
+        let is_described = |case: usize| joined.attributes.iter().any(|column| !column.cells[case].is_empty());
+        let undescribed: Vec<_> = (0..ids.len()).filter(|&case| !is_described(case)).collect();
+        for mut column in joined.attributes {
+            let name = column.name.to_ascii_lowercase();
+            let earlier = self.attributes.iter().position(|earlier| earlier.name.eq_ignore_ascii_case(&name));
+            match earlier.map(|index| self.attributes.remove(index)) {
+                Some(earlier) if self.table_columns.contains(&name) => {
+                    undescribed.iter().for_each(|&case| column.cells[case].clone_from(&earlier.cells[case]));
+                }
+                _ => self.table_columns.push(name),
+            }
+            self.attributes.push(column);
+        }
         self.notes.push(format!("{} describes {} of the {} cases.", entry.name(), joined.matched_count, ids.len()));
         self.notes.extend(joined.notes);
         Ok(())

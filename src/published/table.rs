@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use crate::text::one_line;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
 pub struct PrintedCell {
     pub text: String,
@@ -23,10 +25,6 @@ impl PrintedCell {
     }
 }
 
-pub(super) fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "lowercase")]
 pub enum ColumnKind {
@@ -42,6 +40,12 @@ pub enum ColumnKind {
     Metric,
     #[default]
     Ignored,
+}
+
+impl ColumnKind {
+    pub(super) fn labels_rows(self) -> bool {
+        !matches!(self, Self::Score | Self::Size | Self::Ignored)
+    }
 }
 
 /// What a column holds. The names describe a column of scores or sizes, and an empty one comes from the row.
@@ -76,6 +80,10 @@ impl PrintedTable {
 
     pub(super) fn body(&self) -> std::ops::Range<usize> {
         self.header_rows as usize..self.rows.len()
+    }
+
+    pub(super) fn columns_of(&self, is_wanted: impl Fn(ColumnKind) -> bool) -> Vec<usize> {
+        (0..self.columns.len()).filter(|&column| is_wanted(self.columns[column].kind)).collect()
     }
 
     /// The header cells above a column, top first, with a spanning cell once.

@@ -3,6 +3,9 @@
 mod analysis;
 mod cohort;
 mod diffusion;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod lists;
 mod packed;
 mod published;
 mod quality;

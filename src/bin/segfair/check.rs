@@ -1,15 +1,18 @@
 //! `segfair check`: which numbers of a published table reconcile.
 
 use std::fs::File;
-use std::io::{Read, Write, stdin, stdout};
+use std::io::{Read, stdin};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use segfair::fairness::AnalysisOptions;
 use segfair::published::{self, CheckRule, CheckVerdict, CohortMeans, GroupSizes, MAX_INPUT_BYTES};
-use segfair::report::escape;
-use segfair::scores::{PoolOptions, pool_with};
+use segfair::scores::PoolOptions;
+use segfair::text::escape;
+
+use crate::io::{print, unreadable};
+use crate::score_tables;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 consistent, 1 findings, 2 an error or a table that was not understood.")]
@@ -42,25 +45,17 @@ fn read_input(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 fn read_cohort(files: &[String]) -> Result<CohortMeans> {
-    let (mut options, mut tables) = (PoolOptions::default(), Vec::new());
-    for file in files {
-        let (name, path) = crate::score::named_path(file);
-        options.method_names.push(name.map(String::from));
-        tables.push(crate::compare::read(path)?);
-    }
-    let pooled = pool_with(&tables, &options)?;
+    let pooled = score_tables::pool(files, PoolOptions::default())?;
     if let Some(first) = pooled.unmatched.first() {
         bail!("case {:?}: {} Give every method the same cases, or check one at a time", first.id, first.cause);
     }
-    CohortMeans::new(&pooled.study, &AnalysisOptions::default()).with_context(|| tables[0].0.clone())
+    CohortMeans::new(&pooled.study, &AnalysisOptions::default()).with_context(|| files[0].clone())
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let name = arguments.table.as_ref().map_or("the example".into(), |path| escape::line(&path.to_string_lossy()));
     let bytes = match &arguments.table {
-        Some(path) => {
-            read_input(path).map_err(|error| anyhow!("{name}: {error}. Check the path and its permissions"))?
-        }
+        Some(path) => read_input(path).map_err(|error| unreadable(path, &error))?,
         None => {
             eprintln!(
                 "These figures are a machine transcription of arXiv:2407.06250, so a finding may be the transcription's."
@@ -89,11 +84,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Arguments { review: true, .. } => report.review.lines().map(|line| escape::line(line) + "\n").collect(),
         _ => report.to_text(),
     };
-    // A reader that has seen enough, such as `head`, is no error.
-    stdout().write_all(text.as_bytes()).or_else(|error| match error.kind() {
-        std::io::ErrorKind::BrokenPipe => Ok(()),
-        _ => Err(error),
-    })?;
+    print(&text)?;
     match report.verdict {
         CheckVerdict::Consistent => Ok(ExitCode::SUCCESS),
         CheckVerdict::Findings => Ok(ExitCode::FAILURE),
