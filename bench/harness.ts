@@ -1,8 +1,6 @@
 // What the benchmarks share: the three interfaces, the peers, and a table of results.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
@@ -10,7 +8,8 @@ import { chromium, type Page } from "@playwright/test";
 import { launchOptions } from "../scripts/chromium.ts";
 import { executableName, output, projectRoot } from "../scripts/shell.ts";
 import { cargoTargetFolder } from "../scripts/toolchain.ts";
-import { openPage, pageFile } from "../tests/browser/page.ts";
+import { hostPage } from "../tests/browser/host.ts";
+import { openPage } from "../tests/browser/page.ts";
 
 export const { values: flags, positionals: chosenBenchmarks } = parseArgs({
   allowPositionals: true,
@@ -76,20 +75,12 @@ export async function timePage(
   act: (page: Page) => Promise<number>,
   isHosted = false,
 ): Promise<Timing> {
-  const host = createServer((_, response) =>
-    response.setHeader("content-type", "text/html").end(readFileSync(pageFile)),
-  );
-  await new Promise<void>((resolve) => host.listen(0, "127.0.0.1", resolve));
+  const host = isHosted ? await hostPage() : undefined;
   const browser = await chromium.launch(launchOptions());
   try {
     const page = await browser.newPage();
     page.setDefaultTimeout(600_000);
-    await openPage(
-      page,
-      view,
-      workers,
-      isHosted ? `http://127.0.0.1:${(host.address() as AddressInfo).port}/` : undefined,
-    );
+    await openPage(page, view, workers, host?.origin);
     // As long as a user takes to reach for the files.
     await page.waitForTimeout(1000);
     const ms = await act(page);
@@ -101,7 +92,7 @@ export async function timePage(
     return { ms, peakMb: Math.max(...peaksKb) / 1024 };
   } finally {
     await browser.close();
-    host.close();
+    host?.close();
   }
 }
 

@@ -5,9 +5,10 @@ use tsify::Tsify;
 
 use crate::cohort::Choices;
 use crate::fairness::AnalysisOptions;
-use crate::files::{Entry, FileProblem, Store, has_extension};
+use crate::files::{Entry, FileProblem, Store};
 use crate::formats::table::decode_text;
 use crate::scores::{InputHash, Study};
+use crate::text::path::has_extension;
 
 const FORMAT: &str = "segfair-settings";
 const FORMAT_VERSION: u64 = 1;

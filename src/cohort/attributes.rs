@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::names::{IdMatch, IdMatcher, Sharing};
-use super::wording::{count_of, some_of};
+use super::wording::some_of;
 use crate::formats::table::Table;
 use crate::scores::Attribute;
+use crate::text::counted;
 
 /// The caller adds the table's path.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -152,7 +153,7 @@ fn notes(ids: &Candidate, case_ids: &[String]) -> Vec<String> {
     let unknown = (!lacking.is_empty()).then(|| {
         format!(
             "The table has no row for {}, whose attributes count as unknown: {}.",
-            count_of(lacking.len(), "case"),
+            counted(lacking.len(), "case"),
             some_of(lacking)
         )
     });

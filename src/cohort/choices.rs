@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::{LabelSpec, Role};
-use crate::files::file_name;
 use crate::formats::{Axes, MaskOptions};
+use crate::text::path::file_name;
 
 /// The name of the truth's side. The other sides go by their methods' names.
 pub const TRUTH: &str = "truth";

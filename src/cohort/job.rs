@@ -9,10 +9,10 @@ use super::labels::Reading;
 use super::measure::{Grid, measure};
 use super::names::{CUP, CaseFiles, DISC};
 use super::segmentation::{Failure, Segmentation, Side, read_side};
-use super::wording::count_of;
 use crate::files::Store;
 use crate::overlap::{Voxels, area_cup_to_disc_ratio, vertical_cup_to_disc_ratio};
 use crate::scores::{Measures, Status, Unit};
+use crate::text::counted;
 
 /// What all jobs of a run share.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -168,7 +168,7 @@ fn check_count(side: Side, files: &CaseFiles, expected: usize) -> Result<Side, F
     if side.segmentations.len() == expected {
         return Ok(side);
     }
-    let held = count_of(side.segmentations.len(), "case");
+    let held = counted(side.segmentations.len(), "case");
     let cause = format!("it holds {held} in place of {expected}. A stack is only paired with one of the same length");
     Err(Failure::new(files.path(), cause, true))
 }

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use super::job::Job;
 use super::names::{CaseFiles, IdMatch, IdMatcher, SetCases, Sharing};
-use super::wording::{count_of, some_of};
+use super::wording::some_of;
 use super::{Choices, MissingRule, PairSummary, Plan, Topic, Unmatched};
+use crate::text::counted;
 
 const SHOWN_PAIRS: usize = 200;
 
@@ -87,7 +88,7 @@ fn describe(matches: &[IdMatch], truth: &[CaseFiles], preds: &[CaseFiles], metho
         let paths = some_of(spare.iter().map(|case| case.path()));
         plan.notes.push(format!(
             "{method} has {} with no true mask, not scored: {paths}.",
-            count_of(spare.len(), "prediction")
+            counted(spare.len(), "prediction")
         ));
     }
     let truth_ids: Vec<String> = truth
@@ -122,7 +123,7 @@ fn ask_about_missing(jobs: &[Job], choices: &Choices, plan: &mut Plan) {
     let causes: Vec<String> = jobs.iter().filter_map(cause).collect();
     if let (None, Some(first)) = (choices.missing, causes.first()) {
         let others = if causes.len() > 1 {
-            format!(". {} in all cannot be paired", count_of(causes.len(), "case"))
+            format!(". {} in all cannot be paired", counted(causes.len(), "case"))
         } else {
             String::new()
         };

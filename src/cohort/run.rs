@@ -6,9 +6,10 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::job::{CaseOutcome, Job, Outcome, Recipe, Scored};
 use super::names::CaseFiles;
-use super::wording::count_of;
 use super::{MissingRule, TRUTH};
+use crate::scores::attributes::add_from_files;
 use crate::scores::{Attribute, CaseScore, FailedCase, InputHash, Measures, Status, Study, Unit};
+use crate::text::counted;
 
 pub struct Run {
     pub recipe: Recipe,
@@ -165,18 +166,7 @@ impl Run {
             cells: kept.iter().map(|case| column.cells[case.index].clone()).collect(),
         };
         let mut attributes: Vec<Attribute> = self.attributes.iter().map(select).collect();
-        for (row, case) in kept.iter().enumerate() {
-            for (name, cell) in &case.scored.attributes {
-                let column =
-                    attributes.iter().position(|column| column.name.eq_ignore_ascii_case(name)).unwrap_or_else(|| {
-                        attributes.push(Attribute { name: name.clone(), cells: vec![String::new(); kept.len()] });
-                        attributes.len() - 1
-                    });
-                if column >= self.attributes.len() {
-                    attributes[column].cells[row].clone_from(cell);
-                }
-            }
-        }
+        add_from_files(&mut attributes, kept.iter().map(|case| case.scored.attributes.as_slice()));
         attributes
     }
 
@@ -187,7 +177,7 @@ impl Run {
         }
         let counted = counts
             .into_iter()
-            .map(|(note, count)| format!("{} ({}).", note.trim_end_matches('.'), count_of(count, "case")));
+            .map(|(note, count)| format!("{} ({}).", note.trim_end_matches('.'), counted(count, "case")));
         self.notes.iter().cloned().chain(counted).collect()
     }
 

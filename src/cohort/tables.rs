@@ -6,7 +6,8 @@ use super::attributes::{JoinError, Joined, join};
 use super::{Choices, Plan, TableChoice, TableSummary, Topic};
 use crate::files::{Entry, Store};
 use crate::formats::table::{MAX_TABLE_BYTES, Table, read_table};
-use crate::scores::{Attribute, InputHash, PoolOptions, Study, is_score_table, pool_with};
+use crate::scores::attributes::{agree, is_blank};
+use crate::scores::{Attribute, InputHash, PoolOptions, Study, is_score_table, pool};
 
 /// Some data sets keep a table in every case's folder.
 const MAX_TABLES: usize = 32;
@@ -110,7 +111,7 @@ pub fn pool_tables(tables: &[Entry], options: &PoolOptions, store: &dyn Store) -
     if score_tables.is_empty() {
         return Ok(None);
     }
-    let mut study = pool_with(&score_tables, options).map_err(|error| error.to_string())?.study;
+    let mut study = pool(&score_tables, options).map_err(|error| error.to_string())?.study;
     let mut plan = Plan::default();
     let (columns, hash) = join_tables(&case_tables, &study.case_ids, false, &Choices::default(), store, &mut plan);
     if let Some(cause) = plan.obstacles.pop() {
@@ -131,9 +132,9 @@ pub fn merge(attributes: &mut Vec<Attribute>, columns: Vec<Attribute>, case_ids:
             continue;
         };
         for ((known, cell), id) in earlier.cells.iter_mut().zip(column.cells).zip(case_ids) {
-            if known.is_empty() {
+            if is_blank(known) && !cell.is_empty() {
                 *known = cell;
-            } else if !cell.is_empty() && !cell.eq_ignore_ascii_case(known) {
+            } else if !agree(known, &cell) {
                 return Err(format!(
                     "another table gives the case {id:?} another {:?}. Leave one of them out",
                     column.name

@@ -6,11 +6,6 @@ use crate::mask::Size;
 
 const EXAMPLE_COUNT: usize = 5;
 
-/// "1 case", "2 cases".
-pub fn count_of(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// The first few items, and how many more there are.
 pub fn some_of(items: impl IntoIterator<Item = impl Display>) -> String {
     let mut items = items.into_iter();

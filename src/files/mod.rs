@@ -4,9 +4,10 @@ mod zip;
 
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
-use unicode_normalization::UnicodeNormalization;
 
 pub use self::zip::{MAX_MEMBER_BYTES, ZipMember};
+use crate::text::composed;
+use crate::text::path::{common_folder, file_name, has_extension};
 
 /// The largest file that is read. A 32-bit browser worker cannot hold more in one piece.
 pub const MAX_FILE_BYTES: u64 = i32::MAX as u64;
@@ -147,39 +148,6 @@ impl Listing {
             self.entries.push(Entry { path: composed(&entry.path), ..entry });
         }
     }
-}
-
-/// The last part of a path.
-pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
-}
-
-/// With each accent joined to its letter. macOS keeps them apart, and the two spellings look the same.
-pub(crate) fn composed(text: &str) -> String {
-    if text.is_ascii() { text.into() } else { text.nfc().collect() }
-}
-
-/// Whatever its case. `extension` includes the dot.
-pub fn has_extension(path: &str, extension: &str) -> bool {
-    let start = path.len().checked_sub(extension.len());
-    start.is_some_and(|start| path.as_bytes()[start..].eq_ignore_ascii_case(extension.as_bytes()))
-}
-
-/// The folders of a path, with the last `/`.
-pub(crate) fn folder_of(path: &str) -> &str {
-    &path[..path.len() - file_name(path).len()]
-}
-
-/// The folders that all paths start with, up to the last `/`.
-pub(crate) fn common_folder<'a>(paths: impl Iterator<Item = &'a str>) -> &'a str {
-    let mut paths = paths.peekable();
-    let first = paths.peek().map_or("", |path| folder_of(path));
-    paths.fold(first, |mut shared, path| {
-        while !path.starts_with(shared) {
-            shared = folder_of(&shared[..shared.len() - 1]);
-        }
-        shared
-    })
 }
 
 /// Whether an operating system or an editor put this file, or a folder above it, there.

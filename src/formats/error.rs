@@ -1,7 +1,7 @@
 use std::fmt::Display;
 
 use super::{Axes, stem};
-use crate::files::file_name;
+use crate::text::path::file_name;
 
 /// Why a file could not be decoded. The message gives the cause and the remedy; the caller adds the path.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -22,8 +22,8 @@ use self::array::{npy, npz};
 pub use self::error::FormatError;
 pub use self::picture::Image;
 use self::stream::Stream;
-use crate::files::{file_name, has_extension};
 use crate::mask::Mask;
+use crate::text::path::{file_name, has_extension};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "snake_case")]

@@ -34,8 +34,9 @@ pub fn select(analyser: &Analyser, query: &CaseQuery, only_id: Option<&str>) -> 
         let status = if case.status == Status::Ok { String::new() } else { format!(", {}", case.status.name()) };
         CaptionedCase { caption: format!("{name} {}{status}", numbers::value(query.metric, case.value)), id: case.id }
     });
+    let label = if query.structure.parse::<f64>().is_ok() { "Label " } else { "" };
     Ok(CaseSelection {
-        title: format!("{} {name}, {}", numbers::capitalised(&query.structure), only_id.unwrap_or(&whose)),
+        title: format!("{label}{} {name}, {}", numbers::capitalised(&query.structure), only_id.unwrap_or(&whose)),
         structure: query.structure.clone(),
         method: query.method.clone(),
         cases: cases.collect(),

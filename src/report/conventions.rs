@@ -32,7 +32,10 @@ fn sentence(effect: &ConventionEffect) -> String {
 fn table(overview: &Overview, effect: &ConventionEffect) -> ReportTable {
     let mut columns = ["Result", "Method"].map(ReportColumn::words).to_vec();
     columns.extend(effect.variants.iter().map(|&name| ReportColumn::numbers([name])));
-    columns.push(ReportColumn::words("Also changes"));
+    if effect.sensitive.iter().any(|of| of.changes_ranking() || of.changes_worst_group()) {
+        columns.push(ReportColumn::words("Also changes"));
+    }
+    let column_count = columns.len();
     let block = |structure: &String| ReportBlock {
         label: capitalised(structure),
         rows: effect
@@ -40,6 +43,7 @@ fn table(overview: &Overview, effect: &ConventionEffect) -> ReportTable {
             .iter()
             .filter(|of| of.structure == *structure)
             .flat_map(|of| rows(overview, of))
+            .map(|row| row.into_iter().take(column_count).collect())
             .collect(),
     };
     ReportTable {

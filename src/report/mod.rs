@@ -17,7 +17,6 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use crate::fairness::results::Analysis;
-pub use crate::text::escape;
 use document::Document;
 pub use plain::text;
 

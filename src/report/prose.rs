@@ -15,6 +15,7 @@ pub fn cohort(overview: &Overview) -> String {
         PatientSource::Ids => {
             format!("{cases} from {patients}, told apart by the case ids without eye, visit or slice.")
         }
+        PatientSource::Auto | PatientSource::None if overview.cases == 1 => format!("{cases}."),
         PatientSource::Auto | PatientSource::None => format!("{cases}, each taken as a different patient."),
     }
 }

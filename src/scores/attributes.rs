@@ -13,7 +13,7 @@ pub fn is_blank(cell: &str) -> bool {
 }
 
 /// Whether two cells can describe one case.
-pub(super) fn agree(a: &str, b: &str) -> bool {
+pub fn agree(a: &str, b: &str) -> bool {
     let same_number = || parse_number(a).is_some_and(|a| parse_number(b) == Some(a));
     a == b || is_blank(a) || is_blank(b) || a.to_lowercase() == b.to_lowercase() || same_number()
 }

@@ -13,7 +13,7 @@ use tsify::Tsify;
 
 pub use conventions::{EmptyMaskRule, Hd95Variant};
 pub use packed::UnpackError;
-pub use pooling::{PoolError, PoolOptions, Pooled, pool, pool_with};
+pub use pooling::{PoolError, PoolOptions, Pooled, pool};
 pub use sheet::is_score_table;
 pub use write::per_case_csv;
 

@@ -183,7 +183,7 @@ fn cases(
     notes: &mut Vec<String>,
 ) -> Result<(Vec<String>, Vec<Attribute>), FileProblem> {
     let id = |name: &String| {
-        name.strip_suffix(".xyz").map_or_else(|| crate::formats::stem(name), crate::files::file_name).into()
+        name.strip_suffix(".xyz").map_or_else(|| crate::formats::stem(name), crate::text::path::file_name).into()
     };
     let case_ids: Vec<String> = set.names().iter().map(id).collect();
     let mut attributes = Vec::new();

@@ -1,6 +1,14 @@
 //! Small pieces of text that every part writes the same way.
 
 pub mod escape;
+pub mod path;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// With each accent joined to its letter. macOS keeps them apart, and the two spellings look the same.
+pub(crate) fn composed(text: &str) -> String {
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
+}
 
 /// With each run of white space as one space, and none at the ends.
 pub fn one_line(text: &str) -> String {

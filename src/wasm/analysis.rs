@@ -13,7 +13,7 @@ use crate::published::CohortMeans;
 use crate::report::case_list::{self, CaseList, CaseSelection};
 use crate::report::document::{ReportColumn, ReportSection};
 use crate::report::{self, ExportFormat, prose, sections};
-use crate::scores::{PoolOptions, Status, Study, per_case_csv, pool_with};
+use crate::scores::{PoolOptions, Status, Study, per_case_csv, pool};
 
 /// One attribute's numbers, and the same as sentences and tables.
 #[derive(Serialize, Deserialize, Tsify)]
@@ -63,7 +63,7 @@ pub fn pool_scores(
         Err(error) => Err(JsError::new(&format!("{path}: {error}"))),
     };
     let tables = paths.into_iter().zip(&contents).map(read).collect::<Result<Vec<_>, _>>()?;
-    Ok(pool_with(&tables, &options.to_rust()?)?.study.into_ts()?)
+    Ok(pool(&tables, &options.to_rust()?)?.study.into_ts()?)
 }
 
 /// Holds a study, so that regrouping it copies nothing. Call `free` when done.

@@ -5,6 +5,7 @@ use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::ByteSource;
+use super::lists::all_to_rust;
 use super::packed::PackedStudy;
 use crate::cohort::{CaseOverview, CaseView, Choices, Cohort, Job, Outcome, Plan, Recipe, Run, SliceOutlines};
 use crate::example::example_files;
@@ -57,8 +58,7 @@ impl MaskCohort {
     /// Opens zips and sorts the files into sets by their names. No mask is read yet.
     #[wasm_bindgen(constructor)]
     pub fn new(files: Vec<Ts<GivenFile>>, store: ByteSource) -> Result<Self, JsError> {
-        let files = files.iter().map(Ts::to_rust).collect::<Result<Vec<_>, _>>()?;
-        let listing = list(&files, &store);
+        let listing = list(&all_to_rust(&files)?, &store);
         let settings = Settings::find(&listing.entries, &store)?;
         Ok(Self { cohort: Cohort::from_listing(listing), store, settings, choices: Choices::default(), run: None })
     }

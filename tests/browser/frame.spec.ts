@@ -1,5 +1,8 @@
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import type { Locator, Page } from "@playwright/test";
 import { expect, openPage, test } from "./fixtures.ts";
+import { pageFile } from "./page.ts";
 import { exampleCohort, score } from "./scoring.ts";
 
 const viewLink = (page: Page, name: string): Locator => page.getByRole("navigation").getByRole("link", { name });
@@ -47,4 +50,8 @@ test("the note on hidden files can be dismissed, and stays out of other views", 
   await expect(note).toBeVisible();
   await viewLink(page, "Generate").click();
   await expect(note).toBeHidden();
+});
+
+test("the page is at most 3 MB gzipped", () => {
+  expect(gzipSync(readFileSync(pageFile)).length).toBeLessThanOrEqual(3e6);
 });

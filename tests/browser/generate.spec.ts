@@ -52,6 +52,18 @@ test("one button turns noise into masks, which download and go on to the quality
   await expect(page.getByText("starts once the real set is here")).toBeVisible();
 });
 
+test("with no data at all, a model is trained and its samples are compared with its masks", async ({ page }) => {
+  await openPage(page, "generate");
+  await button(page, "Use synthetic masks").click();
+  await expect(page.getByText("120 masks have a cup and a disc")).toBeVisible();
+  await page.getByLabel("Groups from").selectOption("phantom");
+  await page.getByLabel("Training steps").fill("500");
+  await button(page, "Train").click();
+  await button(page, "Generate from it").click();
+  await button(page, "Send to quality").click();
+  await expect(page.getByText(/24 generated samples against 120 real ones/)).toBeVisible();
+});
+
 for (const tableComes of ["with the masks", "later"]) {
   test(`samples take their groups to the quality view, from a table that comes ${tableComes}`, async ({ page }) => {
     const folder = test.info().outputPath("eyes");

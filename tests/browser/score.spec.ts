@@ -5,10 +5,16 @@ import { chromium } from "@playwright/test";
 import { launchOptions } from "../../scripts/chromium.ts";
 import { cargoTargetFolder } from "../../scripts/toolchain.ts";
 import { downloaded, expect, expectAccessible, openPage, segfair, test } from "./fixtures.ts";
-import { dropFiles, exampleCohort, perCaseCsv, resultsHeading, rowsOf, score, scoreButton } from "./scoring.ts";
-
-/** Method, id, structure, status and the six measures after them. */
-const scoresOf = (csv: string): string[] => rowsOf(csv).map((row) => Object.values(row).slice(0, 10).join());
+import {
+  dropFiles,
+  exampleCohort,
+  perCaseCsv,
+  resultsHeading,
+  rowsOf,
+  score,
+  scoreButton,
+  scoresOf,
+} from "./scoring.ts";
 
 test.beforeEach(({ page }) => openPage(page));
 

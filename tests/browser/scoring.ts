@@ -30,6 +30,9 @@ export function rowsOf(csv: string): Record<string, string>[] {
   return rows.map((row) => Object.fromEntries(header.map((name, column) => [name, row[column] ?? ""])));
 }
 
+/** Method, id, structure, status and the six measures after them. */
+export const scoresOf = (csv: string): string[] => rowsOf(csv).map((row) => Object.values(row).slice(0, 10).join());
+
 /** Writes a synthetic cohort, and gives a function from names to paths in it. */
 export function exampleCohort(count: number): (name: string) => string {
   segfair("example", "--out", test.info().outputPath("cohort"), "--count", String(count));

@@ -1,13 +1,13 @@
 use proptest::prelude::*;
 use segfair::fairness::Hd95Variant;
-use segfair::scores::{
-    FailedCase, InputHash, PoolOptions, Status, Study, Unit, is_score_table, per_case_csv, pool, pool_with,
-};
+use segfair::scores::{FailedCase, InputHash, PoolOptions, Status, Study, Unit, is_score_table, per_case_csv, pool};
 
 use crate::studies::{study, table};
 
 fn pooled(tables: &[(&str, &str)]) -> Result<Study, String> {
-    pool(&tables.iter().map(|(path, text)| table(path, text)).collect::<Vec<_>>()).map_err(|error| error.to_string())
+    pool(&tables.iter().map(|(path, text)| table(path, text)).collect::<Vec<_>>(), &PoolOptions::default())
+        .map(|pooled| pooled.study)
+        .map_err(|error| error.to_string())
 }
 
 fn dice(study: &Study) -> Vec<Option<f64>> {
@@ -102,9 +102,9 @@ fn sites_that_reuse_ids_are_kept_apart() {
 #[test]
 fn methods_are_compared_on_the_same_cases() {
     let tables = [table("a.csv", "id,dice\nx,0.5\ny,0.6\nz,0.7\n"), table("b.csv", "id,dice\nx,0.8\nz,nan\n")];
-    let skipped = pool(&tables).unwrap();
+    let skipped = pool(&tables, &PoolOptions::default()).unwrap().study;
     assert_eq!((dice(&skipped), skipped.failed_cases.len()), (vec![Some(0.5), Some(0.8)], 2));
-    let zeroed = pool_with(&tables, &PoolOptions { missing_as_zero: true, ..Default::default() }).unwrap().study;
+    let zeroed = pool(&tables, &PoolOptions { missing_as_zero: true, ..Default::default() }).unwrap().study;
     assert_eq!(dice(&zeroed), [0.5, 0.6, 0.7, 0.8, 0.0, 0.0].map(Some));
 }
 

@@ -53,7 +53,9 @@ pub fn fixture(name: &str) -> Vec<u8> {
 }
 
 pub fn read_scores(path: &Path) -> Study {
-    pool(&[(String::new(), read_table("scores.csv", &std::fs::read(path).unwrap()).unwrap())]).unwrap()
+    pool(&[(String::new(), read_table("scores.csv", &std::fs::read(path).unwrap()).unwrap())], &Default::default())
+        .unwrap()
+        .study
 }
 
 /// The first method's.

@@ -64,3 +64,17 @@ fn a_table_of_other_cases_is_never_dropped_silently() {
     assert!(scenario.refusal("").contains("no column matches"));
     assert_eq!(scenario.plan().questions.len(), 1);
 }
+
+#[test]
+fn two_tables_may_spell_a_value_differently_but_not_contradict_each_other() {
+    let with_second = |second: &str| {
+        let masks = ["truth/1.png", "pred/1.png", "truth/2.png", "pred/2.png"].map(|path| (path, disc(0)));
+        let tables = [("a.csv", "id,age\n1,65\n2,NA\n"), ("b.csv", second)].map(|(path, text)| (path, text.into()));
+        Scenario::new("table-two", masks.into_iter().chain(tables))
+    };
+    assert_eq!(with_second("id,age\n1,66\n2,40\n").plan().obstacles.len(), 1);
+    assert_eq!(
+        column(&with_second("id,age\n1,65.0\n2,40\n").scored("--cases a.csv --cases b.csv"), "age"),
+        ["65", "40"]
+    );
+}

@@ -16,6 +16,11 @@ export function listed(file: File): Listed {
   return { path: file.webkitRelativePath || file.name, open: () => Promise.resolve(file) };
 }
 
+/** A file that the page made itself. */
+export function asDropped({ path, bytes }: { path: string; bytes: Uint8Array }): Dropped {
+  return { path, file: new File([bytes as BlobPart], path) };
+}
+
 export function openAll(files: Listed[]): Promise<Dropped[]> {
   const withFile = async ({ path, open }: Listed): Promise<Dropped> => {
     const fail = (cause: Error): Promise<File> => Promise.reject(new Error(`${path}: ${cause.message}`, { cause }));

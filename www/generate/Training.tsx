@@ -153,10 +153,16 @@ export function Training(): JSX.Element {
           )}
         </>
       ) : (
-        <DropZone label="Training masks" onFiles={(files) => void state.readMasks(files)}>
-          <strong>Drop cup and disc masks, with a case table if you have groups</strong>
-          <p class="muted">Training takes about a minute, on this computer.</p>
-        </DropZone>
+        <>
+          <DropZone label="Training masks" onFiles={(files) => void state.readMasks(files)}>
+            <strong>Drop cup and disc masks, with a case table if you have groups</strong>
+            <p class="muted">Training takes about a minute, on this computer.</p>
+          </DropZone>
+          <p class="row example-offer">
+            <button onClick={() => void state.readExampleMasks()}>Use synthetic masks</button>
+            <span class="muted">Samples of the built-in model, to try training without any data.</span>
+          </p>
+        </>
       )}
       {state.trainingError.value && <Notice tone="error">{state.trainingError.value}</Notice>}
       {state.stepping.value && <Progress state={state.stepping.value} onCancel={state.stop} cancelLabel="Stop" />}

@@ -1,12 +1,9 @@
 // Passes samples on to the quality view.
-import type { SampleFile } from "segfair";
-import type { Dropped } from "../components/dropped";
+import { asDropped } from "../components/dropped";
 import { isNamedAsTable } from "../components/table-files";
 import { compareMasks, type MaskSet } from "../quality/state";
 import { type Run, withFiles } from "./sampling";
 import { addedTables, labels, maskFiles } from "./training";
-
-const asDropped = ({ path, bytes }: SampleFile): Dropped => ({ path, file: new File([bytes], path) });
 
 function trainingSet(): MaskSet | undefined {
   const files = maskFiles.value;

@@ -8,6 +8,7 @@ import {
   type ModelSummary,
   type SampleFile,
   sampleFiles,
+  sampleTable,
   type SampleFormat,
   type SampleOrder,
   type SampleSettings,
@@ -67,4 +68,13 @@ export async function sampleOnGpu(
 
 export function filesOfSamples(info: ModelInfo, samples: GeneratedSample[], formats: SampleFormat[]): SampleFile[] {
   return samples.flatMap((sample) => sampleFiles(info, sample, formats));
+}
+
+/** Samples of the built-in model with their table, to try training on. */
+export function exampleTrainingFiles(count: number): SampleFile[] {
+  const model = DiffusionModel.bundled();
+  const [{ info }, samples] = [model.summary(), model.sample(model.orders(count), { seed: 1 })];
+  model.free();
+  const records = samples.map(({ record }) => record);
+  return [sampleTable(info, records), ...filesOfSamples(info, samples, ["masks"])];
 }

@@ -3,7 +3,7 @@ import { effect, signal } from "@preact/signals";
 import type { GeneratedSample, RealDistances, TrainingSummary } from "segfair";
 import { setUnsaved } from "../app/unsaved";
 import { formatCount } from "../components/count";
-import type { Dropped } from "../components/dropped";
+import { asDropped, type Dropped } from "../components/dropped";
 import { messageOf } from "../components/Notice";
 import type { ProgressState } from "../components/Progress";
 import { Cancelled, CoreWorker } from "../worker/bridge";
@@ -13,6 +13,7 @@ const filesPerCall = 32;
 const stepsPerCall = 250;
 const previewEveryMs = 2000;
 const samplesPerCall = 32;
+const exampleMaskCount = 120;
 
 export interface Training {
   name: string;
@@ -76,6 +77,12 @@ export function readMasks(files: Dropped[], labelSpec = ""): Promise<void> {
     } finally {
       if (reading.value?.startedMs === state.startedMs) reading.value = undefined;
     }
+  });
+}
+
+export function readExampleMasks(): Promise<void> {
+  return reporting(async () => {
+    await readMasks((await worker.call("exampleTrainingFiles", exampleMaskCount)).map(asDropped));
   });
 }
 

@@ -13,7 +13,7 @@ import type {
 import { openView } from "../app/navigation";
 import { mayDiscard, setUnsaved } from "../app/unsaved";
 import { download } from "../components/download";
-import type { Dropped } from "../components/dropped";
+import { asDropped, type Dropped } from "../components/dropped";
 import { messageOf } from "../components/Notice";
 import type { ProgressState } from "../components/Progress";
 import { Cancelled, CoreWorker, WorkerCrashed } from "../worker/bridge";
@@ -224,7 +224,7 @@ export function compareMasks(real: MaskSet | undefined, generated: MaskSet): voi
 export function loadExample(): Promise<void> {
   return startJob(async (step) => {
     const [real, generated, cases] = await step(clerk.call("qualityExample"));
-    const file = (bytes: Uint8Array, path: string): Dropped => ({ path, file: new File([bytes as BlobPart], path) });
+    const file = (bytes: Uint8Array, path: string): Dropped => asDropped({ path, bytes });
     replaceFiles({ real: [file(real, "real.zip")], generated: [file(generated, "generated.zip")] });
     [tables.value, groupChoice.value, isExample.value] = [{ real: file(cases, "cases.csv") }, automaticGroups, true];
     setFeatures({ kind: "pixels" });

@@ -45,7 +45,7 @@ fn read_input(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 fn read_cohort(files: &[String]) -> Result<CohortMeans> {
-    let pooled = score_tables::pool(files, PoolOptions::default())?;
+    let pooled = score_tables::read_pooled(files, PoolOptions::default())?;
     if let Some(first) = pooled.unmatched.first() {
         bail!("case {:?}: {} Give every method the same cases, or check one at a time", first.id, first.cause);
     }

@@ -56,7 +56,7 @@ pub fn run(arguments: &CompareArguments) -> Result<()> {
     protect(tables, &arguments.save_settings)?;
     let missing_as_zero = missing == Some(MissingRule::Zero);
     let pooling = PoolOptions { separate_sites: arguments.sites, missing_as_zero, ..PoolOptions::default() };
-    let pooled = score_tables::pool(&arguments.tables, pooling)?;
+    let pooled = score_tables::read_pooled(&arguments.tables, pooling)?;
     if let (None, Some(first)) = (missing, pooled.unmatched.first()) {
         bail!("case {:?}: {} Pass --missing skip to leave such cases out, or --missing zero", first.id, first.cause);
     }

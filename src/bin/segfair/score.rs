@@ -6,11 +6,12 @@ use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use rayon::prelude::*;
 use segfair::cohort::{Choices, Cohort, LabelSpec, MissingRule, Plan, Resize, Role, Run, Source, TRUTH, TableChoice};
-use segfair::files::{Entry, FileProblem, has_extension, list};
+use segfair::files::{Entry, FileProblem, list};
 use segfair::formats::Axes;
-use segfair::report::escape;
 use segfair::scores::Study;
 use segfair::settings::Settings;
+use segfair::text::escape;
+use segfair::text::path::has_extension;
 
 use crate::analysis::{AnalysisArguments, read_settings, save};
 use crate::disk::Disk;

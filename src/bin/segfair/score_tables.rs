@@ -7,7 +7,7 @@ use segfair::cohort::tables::{join_tables, merge};
 use segfair::cohort::{Choices, Plan, TableChoice};
 use segfair::files::{Entry, list};
 use segfair::formats::table::{MAX_TABLE_BYTES, Table, TableError, read_table};
-use segfair::scores::{PoolOptions, Pooled, Study, pool_with};
+use segfair::scores::{PoolOptions, Pooled, Study, pool};
 
 use crate::disk::Disk;
 use crate::io::read_file;
@@ -23,13 +23,13 @@ fn read(path: &Path) -> Result<(String, Table)> {
 }
 
 /// Each argument is `[NAME=]TABLE`, and gives `options` its method's name.
-pub fn pool(arguments: &[String], mut options: PoolOptions) -> Result<Pooled> {
+pub fn read_pooled(arguments: &[String], mut options: PoolOptions) -> Result<Pooled> {
     let mut tables = Vec::new();
     for (name, path) in arguments.iter().map(|argument| named_path(argument)) {
         options.method_names.push(name.map(String::from));
         tables.push(read(path)?);
     }
-    Ok(pool_with(&tables, &options)?)
+    Ok(pool(&tables, &options)?)
 }
 
 /// Merges a case table's columns with the study's own.

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::words::{CUP, has_digit, is_role_word, is_separator, optic_structure};
-use crate::files::{Entry, FileProblem, Store, common_folder, file_name, folder_of};
+use crate::files::{Entry, FileProblem, Store};
 use crate::formats::{FileKind, has_detached_data, kind, stem};
+use crate::text::path::{common_folder, file_name, folder_of};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
 pub struct MaskEntry {

@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use super::words::{is_filler, is_separator, is_side_word, words};
-use crate::files::file_name;
 use crate::formats::{FileKind, kind, stem};
+use crate::text::path::file_name;
 
 /// More ids than this with the same numbers are told apart by their letters alone, so loose matching leaves them.
 const MAX_LOOSE_CANDIDATES: usize = 64;

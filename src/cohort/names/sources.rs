@@ -7,8 +7,9 @@ use tsify::Tsify;
 
 use super::cases::repeats_in_case_folders;
 use super::words::{Hint, has_digit, hint, is_separator, is_side_word, optic_structure, words};
-use crate::files::{Entry, common_folder, folder_of, has_extension};
+use crate::files::Entry;
 use crate::formats::{FileKind, kind, stem};
+use crate::text::path::{common_folder, folder_of, has_extension};
 
 /// More folders than this side by side are cases or sites, not sets.
 const MAX_SETS: usize = 64;

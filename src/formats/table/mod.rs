@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 pub use self::number::{parse_number, use_decimal_points};
-use crate::files::{composed, has_extension};
+use crate::text::composed;
+use crate::text::path::has_extension;
 
 pub const MAX_TABLE_BYTES: u64 = 256 << 20;
 pub const MAX_CELLS: usize = 20_000_000;

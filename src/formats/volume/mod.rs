@@ -9,8 +9,8 @@ use super::array::layout::Layout;
 use super::array::sample::SampleType;
 use super::stream::Stream;
 use super::{Axes, FormatError, ReadSibling, array};
-use crate::files::composed;
 use crate::mask::{Mask, Placement};
+use crate::text::composed;
 
 pub fn read_masks(
     path: &str,

@@ -1,11 +1,11 @@
 //! NIfTI-1, NIfTI-2 and Analyze 7.5, following `nifti1.h` and `nifti2.h`.
 
 use super::{GridAxis, ReadData, Vector, Volume, norm, too_many_axes};
-use crate::files::file_name;
 use crate::formats::array::sample::{Number, SampleType};
 use crate::formats::stream::Stream;
 use crate::formats::{Axes, ChannelKind, Channels, FormatError, limits, stem};
 use crate::mask::Mask;
+use crate::text::path::file_name;
 
 /// Where a header field starts, and the type and width in bytes of its items.
 type Field = (usize, Number, usize);

@@ -66,12 +66,8 @@ pub struct Pooled {
     pub unmatched: Vec<FailedCase>,
 }
 
-/// Each table comes with its path. A case that some method lacks is left out, and listed in the study's failed cases.
-pub fn pool(tables: &[(String, Table)]) -> Result<Study, PoolError> {
-    Ok(pool_with(tables, &PoolOptions::default())?.study)
-}
-
-pub fn pool_with(tables: &[(String, Table)], options: &PoolOptions) -> Result<Pooled, PoolError> {
+/// Each table comes with its path.
+pub fn pool(tables: &[(String, Table)], options: &PoolOptions) -> Result<Pooled, PoolError> {
     let mut sheets = Vec::new();
     for (path, table) in tables {
         sheets.push(Sheet::read(path, table).map_err(|cause| PoolError::Sheet { path: path.clone(), cause })?);

@@ -5,10 +5,11 @@ use tsify::Tsify;
 
 use super::{problem, saved};
 use crate::cohort::{CaseFiles, OpticSet, Reading, SideChoice};
-use crate::files::{Entry, Listing, Store, has_extension};
+use crate::files::{Entry, Listing, Store};
 use crate::formats::{self, FileKind};
 use crate::synthesis::QualityError;
 use crate::synthesis::set::MAX_SAMPLES;
+use crate::text::path::has_extension;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "snake_case")]

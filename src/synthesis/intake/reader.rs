@@ -5,7 +5,7 @@ use ndarray::{ArrayD, ArrayViewD, Axis};
 use super::saved::Packed;
 use super::{MaskCases, SetLayout, SetPlan, matrix, problem, row_name};
 use crate::cohort::{CaseFiles, OpticCase, Reading, read_optic};
-use crate::files::{Entry, FileProblem, Store, has_extension};
+use crate::files::{Entry, FileProblem, Store};
 use crate::formats::{self, Axes, MaskOptions, write};
 use crate::outline::{self, OpticMask, Point};
 #[cfg(feature = "onnx")]
@@ -13,6 +13,7 @@ use crate::synthesis::features::Network;
 use crate::synthesis::features::pixel_features;
 use crate::synthesis::set::MAX_SAMPLES;
 use crate::synthesis::{FeatureOrigin, OnProgress, QualityError, SampleSet, SampleValues, parallel};
+use crate::text::path::has_extension;
 
 /// What images and masks are turned into. Matrices and saved features are read as they are.
 pub enum Extractor {
