@@ -43,20 +43,20 @@ pub(super) struct Scored {
     pub truth_hash: u64,
     pub attributes: Vec<(String, String)>,
     pub notes: BTreeSet<String>,
-    pub methods: Vec<MethodOutcome>,
+    pub methods: Box<[MethodOutcome]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct MethodOutcome {
     /// The files' hash. After a failure the cases are scored against an empty prediction.
     pub hash: Result<u64, Failure>,
-    pub cases: Vec<CaseOutcome>,
+    pub cases: Box<[CaseOutcome]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct CaseOutcome {
     pub unit: Unit,
-    pub structures: Vec<(String, Status, Measures)>,
+    pub structures: Box<[(String, Status, Measures)]>,
 }
 
 /// One method's predictions, each on the grid it shares with its truth.

@@ -13,7 +13,8 @@ const SHOWN_PAIRS: usize = 200;
 /// One job per true case. `lone_files`: each side was named as one file, so that their names need not agree.
 pub fn pair(truth: SetCases, preds: Vec<SetCases>, lone_files: bool, choices: &Choices, plan: &mut Plan) -> Vec<Job> {
     let matcher = IdMatcher::new(truth.cases.iter().map(|case| case.id.as_str()));
-    let mut preds_of_case: Vec<Vec<Result<CaseFiles, String>>> = vec![Vec::new(); truth.cases.len()];
+    let mut preds_of_case: Vec<Vec<Result<CaseFiles, String>>> =
+        truth.cases.iter().map(|_| Vec::with_capacity(preds.len())).collect();
     for (method, pred) in plan.methods.clone().into_iter().zip(preds) {
         let pred_ids: Vec<&str> = pred.cases.iter().map(|case| case.id.as_str()).collect();
         let mut matches = if lone_files { vec![IdMatch::Exact(0)] } else { matcher.find(&pred_ids, Sharing::OneToOne) };

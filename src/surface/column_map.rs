@@ -8,9 +8,11 @@ use std::ops::Range;
 
 use super::bitmap::Point;
 
-const BLOCK: usize = 16;
+const BLOCK: usize = 8;
+/// The cells of a map that one SIMD step sweeps.
+const SWEPT_CELLS: usize = 16;
 /// Squares of this many blocks of steps add up within 16 bits.
-pub const MAX_RINGS: usize = 6;
+pub const MAX_RINGS: usize = 12;
 /// A map with more cells than this for each point costs more than it saves.
 const MAX_CELLS_PER_POINT: u64 = 1024;
 const MAX_CELLS: u64 = 1 << 26;
@@ -58,7 +60,7 @@ impl<const RINGS: usize, const X: usize, const Y: usize, const Z: usize> ColumnM
             let start = ours.start.min(theirs.start).max(ours.start.max(theirs.start).saturating_sub(reach));
             start..ours.end.max(theirs.end).min(ours.end.min(theirs.end) + reach)
         });
-        let width = extents[0].len().next_multiple_of(BLOCK);
+        let width = extents[0].len().next_multiple_of(SWEPT_CELLS);
         let row_stride = width + Self::REACH;
         let cell_count = row_stride as u64 * extents[1].len() as u64 * extents[2].len() as u64;
         let point_count = (queries.len() + targets.len()) as u64;
@@ -152,7 +154,9 @@ fn extents(points: &[Point]) -> [Range<usize>; 3] {
 /// Lowers each cell to one step more than the cell before it in its column.
 fn sweep<'a>(rows: impl Iterator<Item = &'a mut [u8]>, width: usize) {
     rows.reduce(|before, row| {
-        for (block, before) in row[..width].as_chunks_mut::<BLOCK>().0.iter_mut().zip(before.as_chunks::<BLOCK>().0) {
+        for (block, before) in
+            row[..width].as_chunks_mut::<SWEPT_CELLS>().0.iter_mut().zip(before.as_chunks::<SWEPT_CELLS>().0)
+        {
             *block = std::array::from_fn(|lane| block[lane].min(before[lane].wrapping_add(1)));
         }
         row

@@ -90,7 +90,7 @@ fn squared_distances(
     let near = if frame.is_volume() {
         // The planes of a scan may lie any way.
         let searches =
-            [ColumnMap::<1, 0, 1, 2>::search, ColumnMap::<1, 0, 2, 1>::search, ColumnMap::<1, 1, 2, 0>::search];
+            [ColumnMap::<2, 0, 1, 2>::search, ColumnMap::<2, 0, 2, 1>::search, ColumnMap::<2, 1, 2, 0>::search];
         searches.iter().find_map(|search| search(queries, targets, spacing, exact_from))
     } else {
         ColumnMap::<MAX_RINGS, 0, 2, 1>::search(queries, targets, spacing, exact_from)

@@ -14,7 +14,8 @@ export interface DroppedFolder {
   handle: Promise<FileSystemHandle | null> | undefined;
 }
 
-type Handles = Map<string, FileSystemFileHandle>;
+/** How to open each file, by its path. */
+type Handles = Map<string, Listed["open"]>;
 
 /** A drop of several folders then has only handles to go by. */
 export const entriesFail = location.protocol === "file:" && "showDirectoryPicker" in globalThis;
@@ -31,11 +32,24 @@ async function listEntries(folder: FileSystemDirectoryEntry): Promise<FileSystem
   }
 }
 
-async function addHandles(folder: FileSystemHandle, path: string, found: Handles): Promise<void> {
+/** A handle takes some 5 kB, so it is let go after its first use. */
+function opener(
+  folder: FileSystemDirectoryHandle,
+  unused: FileSystemFileHandle | undefined,
+  name: string,
+): Listed["open"] {
+  return async () => {
+    const handle = unused ?? (await folder.getFileHandle(name));
+    unused = undefined;
+    return handle.getFile();
+  };
+}
+
+async function addHandles(folder: FileSystemDirectoryHandle, path: string, found: Handles): Promise<void> {
   const inner: Promise<void>[] = [];
-  for await (const child of (folder as FileSystemDirectoryHandle).values()) {
-    if (child.kind === "file") found.set(`${path}/${child.name}`, child);
-    else inner.push(addHandles(child, `${path}/${child.name}`, found));
+  for await (const [name, child] of folder) {
+    if (child.kind === "file") found.set(`${path}/${name}`, opener(folder, child, name));
+    else inner.push(addHandles(child, `${path}/${name}`, found));
   }
   await Promise.all(inner);
 }
@@ -44,22 +58,26 @@ async function listHandles({ entry, handle }: DroppedFolder): Promise<Handles> {
   const found: Handles = new Map();
   const root = await handle;
   if (!root) throw new Error("the browser did not hand it over.");
-  await addHandles(root, entry.name, found);
+  await addHandles(root as FileSystemDirectoryHandle, entry.name, found);
   return found;
 }
 
-/** Up to this many, files come from their entries: listing the handles first would take longer. */
-const maxFilesFromEntries = 100;
+/** Planning opens about this many files of a folder, and should not wait for the handles. */
+const filesFromEntries = 20;
+/** In a folder of up to this many files, the handles are listed while the core plans, which hardly slows that. */
+const maxEarlyHandles = 2000;
 
 async function listByEntries(folder: DroppedFolder): Promise<Listed[]> {
-  let handles: Promise<Handles | undefined> | undefined;
+  const entries = await listEntries(folder.entry);
+  let listed: Promise<Handles | undefined> | undefined;
+  const handles = (): Promise<Handles | undefined> => (listed ??= listHandles(folder).catch(() => undefined));
+  if (entries.length <= maxEarlyHandles) void handles();
   let openedCount = 0;
   async function open(entry: FileSystemFileEntry, path: string): Promise<File> {
-    if (++openedCount > maxFilesFromEntries) handles ??= listHandles(folder).catch(() => undefined);
-    const handle = (await handles)?.get(path);
-    return handle?.getFile() ?? new Promise((resolve, reject) => entry.file(resolve, reject));
+    const fromHandle = ++openedCount > filesFromEntries ? (await handles())?.get(path) : undefined;
+    return fromHandle?.() ?? new Promise((resolve, reject) => entry.file(resolve, reject));
   }
-  return (await listEntries(folder.entry)).map((entry) => {
+  return entries.map((entry) => {
     const path = entry.fullPath.slice(1);
     return { path, open: () => open(entry, path) };
   });
@@ -68,7 +86,7 @@ async function listByEntries(folder: DroppedFolder): Promise<Listed[]> {
 export async function listFolder(folder: DroppedFolder): Promise<Listed[]> {
   try {
     if (!entriesFail) return await listByEntries(folder);
-    return Array.from(await listHandles(folder), ([path, handle]) => ({ path, open: () => handle.getFile() }));
+    return Array.from(await listHandles(folder), ([path, open]) => ({ path, open }));
   } catch (cause) {
     throw new Error(`${folder.entry.name}: ${(cause as Error).message} Use “Choose folder”.`, { cause });
   }

@@ -2,7 +2,7 @@
 import type { CaseOverview, Choices, PackedStudy, Plan, PoolOptions, Settings } from "segfair";
 import type { Listed } from "../components/folders";
 import { Cancelled, CoreWorker } from "../worker/bridge";
-import { openByHandle } from "../worker/contents";
+import { openByHandle, readAhead } from "../worker/contents";
 import type { Attempt, CohortCall, FileRange } from "./tasks";
 
 const maxFatalFiles = 20;
@@ -16,7 +16,7 @@ let fatal: FileRange[] = [];
 
 async function handOver(handles: Iterable<number>): Promise<void> {
   const asked = listing;
-  const files = await openByHandle(asked, handles);
+  const files = await readAhead(await openByHandle(asked, handles));
   if (asked === listing) await cohortWorker.call("holdFiles", files);
 }
 

@@ -28,12 +28,11 @@ export async function runJobs(
   let done = 0;
   onProgress(done, total);
 
-  let lastOpened: Promise<unknown> = Promise.resolve();
-  /** In turn, so that the first batch does not wait for the files of the later ones. */
-  function read({ handles }: JobBatch): Promise<Contents> {
-    const opened = lastOpened.then(() => openByHandle(listed, handles));
-    lastOpened = opened;
-    return opened.then(readAhead);
+  let firstRead: Promise<Contents> | undefined;
+  /** The first batch is read alone, so that scoring starts soon. */
+  async function read({ handles }: JobBatch): Promise<Contents> {
+    const readOwn = async (): Promise<Contents> => readAhead(await openByHandle(listed, handles));
+    return firstRead ? firstRead.then(readOwn) : (firstRead = readOwn());
   }
 
   /** Gives the cause if the worker crashed. It starts afresh on its next call. */

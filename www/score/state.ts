@@ -116,13 +116,14 @@ async function scorePlan(first: Plan, check: () => void): Promise<void> {
       progress.value = { label: "Scoring", done, total, startedMs };
     });
   }
+  check();
+  // A worker's memory never shrinks, and the study is about to need room.
+  scoringPool.stop();
   const scored = await callCohort("packedStudy", choices.peek());
   const difference = settings && (await callCohort("replayDifference", scored.outline));
   check();
   replayDifference.value = difference;
   show(scored);
-  // A worker's memory never shrinks.
-  scoringPool.stop();
 }
 
 async function takeIn(added: Listed[], check: () => void): Promise<void> {

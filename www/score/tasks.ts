@@ -1,7 +1,7 @@
 // Runs in workers. One holds the cohort, and the pool's score its batches.
 import * as core from "segfair";
 import { byteSource, release } from "../worker/byte-source";
-import type { Contents } from "../worker/contents";
+import type { Content, Contents } from "../worker/contents";
 
 export interface FileRange {
   handle: number;
@@ -11,7 +11,7 @@ export interface FileRange {
 /** The answer, or the files to hand over before trying again. */
 export type Attempt<Value> = { value: Value } | { lacking: number[] };
 
-const held = new Map<number, File | Error>();
+const held = new Map<number, Content>();
 const lacking = new Set<number>();
 let cohort: core.MaskCohort | undefined;
 let viewed: { id: string; viewer: core.CaseViewer } | undefined;
@@ -40,7 +40,7 @@ function attempt<Value>(work: () => Value): Attempt<Value> {
   return { lacking: [...lacking] };
 }
 
-export function holdFiles(files: ReadonlyMap<number, File | Error>): void {
+export function holdFiles(files: Contents): void {
   for (const [handle, file] of files) held.set(handle, file);
 }
 

@@ -49,10 +49,15 @@ export function byteSource(contents: Contents, onLacking?: (handle: number) => v
   };
 }
 
-/** Frees the bytes now. The garbage collector would let tens of megabytes pile up. */
+let nowhere: MessagePort | undefined;
+
+/** Frees the bytes now, by moving them to a closed port. The garbage collector would let tens of megabytes pile up. */
 export function release(contents: Contents): void {
-  for (const content of contents.values()) {
-    // Browsers from before 2024 lack `transfer`.
-    if (content instanceof Uint8Array && content.length > 0) (content.buffer as Partial<ArrayBuffer>).transfer?.(0);
+  if (!nowhere) {
+    const { port1, port2 } = new MessageChannel();
+    port2.close();
+    nowhere = port1;
   }
+  const bytes = [...contents.values()].find((content) => content instanceof Uint8Array);
+  if (bytes) nowhere.postMessage(null, [bytes.buffer]);
 }

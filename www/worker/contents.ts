@@ -2,8 +2,10 @@
 import type { Listed } from "../components/folders";
 import { moved } from "./bridge";
 
-/** By handle: a file to read on demand, its bytes, or why the browser gave neither. */
-export type Contents = ReadonlyMap<number, Blob | Uint8Array | Error>;
+/** A file to read on demand, its bytes, or why the browser gave neither. */
+export type Content = Blob | Uint8Array | Error;
+/** By handle. */
+export type Contents = ReadonlyMap<number, Content>;
 
 // Larger files are read on demand, so that a zip is never loaded whole.
 const maxReadAheadBytes = 2 * 2 ** 20;
@@ -33,7 +35,7 @@ export async function readAhead(files: ReadonlyMap<number, File | Error>): Promi
   const joined = await new Blob(small.map(([, file]) => file)).arrayBuffer().catch(() => undefined);
   // The file at fault fails again on demand, where the core names it.
   if (joined?.byteLength !== totalBytes) return files;
-  const contents = new Map<number, Blob | Uint8Array | Error>(files);
+  const contents = new Map<number, Content>(files);
   let offset = 0;
   for (const [handle, { size }] of small) {
     contents.set(handle, new Uint8Array(joined, offset, size));

@@ -81,7 +81,8 @@ pub fn cases_of(entries: &[&Entry]) -> SetCases {
     let mut files_by_id: BTreeMap<String, Vec<MaskEntry>> = BTreeMap::new();
     for ((entry, name), id) in masks.into_iter().zip(names).zip(ids) {
         let file = MaskEntry { entry: entry.clone(), part: name.part, siblings: siblings.of(entry) };
-        files_by_id.entry(id).or_default().push(file);
+        // Most cases have one file, and room for more adds up over a long cohort.
+        files_by_id.entry(id).or_insert_with(|| Vec::with_capacity(1)).push(file);
     }
     let parts: std::collections::BTreeSet<&String> =
         files_by_id.values().flatten().flat_map(|file| &file.part).collect();
