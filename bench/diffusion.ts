@@ -1,18 +1,25 @@
 // Sampling and training, beside FairDiff's pipeline in PyTorch and its denoiser in onnxruntime-web.
-// The second peer is large, so it is no dependency: run `npm install --no-save onnxruntime-web` first.
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import path from "node:path";
 import { chromium } from "@playwright/test";
 import { launchOptions } from "../scripts/chromium.ts";
-import { projectRoot } from "../scripts/shell.ts";
 import { openCorePage, openModel } from "../tests/browser/core-page.ts";
 import { downloaded } from "../tests/browser/page.ts";
-import { elapsedMs, flags, report, runPeer, scratchFolder, seed, timeCommand, timePage } from "./harness.ts";
+import {
+  elapsedMs,
+  flags,
+  onnxRuntimeFolder,
+  report,
+  runPeer,
+  scratchFolder,
+  seed,
+  timeCommand,
+  timePage,
+} from "./harness.ts";
 import { timePackage } from "./package.ts";
 
 const inScratch = (name: string): string => path.join(scratchFolder, name);
 const checkpoint = ["--model", inScratch("checkpoint.pt"), "--stats", inScratch("stats.pt")];
-const onnxFolder = path.join(projectRoot, "node_modules", "onnxruntime-web", "dist");
 const chainSteps = 100;
 const cudaClouds = 1024;
 
@@ -95,11 +102,10 @@ function onnxScript(provider: string, steps: number): string {
 }
 
 async function fairdiffInBrowser(): Promise<void> {
-  if (!existsSync(onnxFolder)) throw new Error("The peer is missing. Run: npm install --no-save onnxruntime-web");
   const browser = await chromium.launch(launchOptions());
   try {
     const page = await browser.newPage();
-    const core = await openCorePage(page, { onnx: onnxFolder, scratch: scratchFolder });
+    const core = await openCorePage(page, { onnx: onnxRuntimeFolder(), scratch: scratchFolder });
     const model = await openModel(
       core,
       ["checkpoint.pt", "stats.pt"].map((name) => readFileSync(inScratch(name))),

@@ -1,6 +1,6 @@
 // What the benchmarks share: the three interfaces, the peers, and a table of results.
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
@@ -64,6 +64,13 @@ export function runPeer<Result>(script: string, args: string[]): Result {
   const file = path.join(projectRoot, "bench", "peers", script);
   const lines = output(python, [file, ...args], env).split("\n");
   return JSON.parse(lines.at(-1) ?? "") as Result;
+}
+
+/** The peer for networks in a browser. It is large, so it is no dependency. */
+export function onnxRuntimeFolder(): string {
+  const folder = path.join(projectRoot, "node_modules", "onnxruntime-web", "dist");
+  if (!existsSync(folder)) throw new Error("The peer is missing. Run: npm install --no-save onnxruntime-web");
+  return folder;
 }
 
 export const finishedResults = ".results:has(.attribute):not(:has([aria-busy=true]))";

@@ -1,11 +1,21 @@
-// Whole-set scores beside prdc and SciPy. With $SEGFAIR_NETWORK (an .onnx for 224 x 224) and $SEGFAIR_ORT (a folder
-// where onnxruntime-web is installed), also a network beside onnxruntime-web. --large adds 10,000 x 10,000.
+// Whole-set scores beside prdc and SciPy. With $SEGFAIR_NETWORK, an .onnx for 224 x 224, also that network beside
+// onnxruntime-web. --large adds 10,000 x 10,000.
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Page } from "@playwright/test";
 import { giveSet } from "../tests/browser/quality-page.ts";
 import { seededRandom } from "../tests/browser/random.ts";
-import { elapsedMs, flags, report, runPeer, scratchFolder, seed, timeCommand, timePage } from "./harness.ts";
+import {
+  elapsedMs,
+  flags,
+  onnxRuntimeFolder,
+  report,
+  runPeer,
+  scratchFolder,
+  seed,
+  timeCommand,
+  timePage,
+} from "./harness.ts";
 import { timePackage } from "./package.ts";
 
 const dimension = 2048;
@@ -85,12 +95,12 @@ async function timeScores(count: number, hasPeer: boolean): Promise<void> {
 }
 
 /** Inference alone, in the same browser, after one run to warm up. */
-async function onnxRuntimeMs(page: Page, network: string, folder: string): Promise<number> {
+async function onnxRuntimeMs(page: Page, network: string): Promise<number> {
   const peerPage = await (await page.context().browser()?.newContext())?.newPage();
   if (!peerPage) throw new Error("The browser has closed.");
   await peerPage.route("**/*", (route) => {
     const name = new URL(route.request().url()).pathname.slice(1);
-    const file = path.join(folder, "node_modules", "onnxruntime-web", "dist", name);
+    const file = path.join(onnxRuntimeFolder(), name);
     return route.fulfill(
       name
         ? { path: file }
@@ -120,7 +130,7 @@ const secondSetMs = `new Promise((resolve) => {
   }).observe(document.body, { subtree: true, childList: true, characterData: true });
 })`;
 
-async function timeNetwork(network: string, peerFolder: string): Promise<void> {
+async function timeNetwork(network: string): Promise<void> {
   const folders = ["real", "generated"].map((side) => {
     for (let index = 0; index < imagesPerSet; index++) {
       const levels = Uint8Array.from({ length: 256 * 256 * 3 }, () => 256 * uniform());
@@ -137,15 +147,28 @@ async function timeNetwork(network: string, peerFolder: string): Promise<void> {
     const ms = (await page.evaluate<number>(secondSetMs)) / imagesPerSet;
     await whole;
     await page.getByRole("button", { name: "Start over" }).click();
-    peer.ms = await onnxRuntimeMs(page, network, peerFolder);
+    peer.ms = await onnxRuntimeMs(page, network);
     return ms;
   });
-  report(`${path.basename(network)}, one image`, "page, 1 worker", { ms: timing.ms }, peer);
+  const job = `${path.basename(network)}, per image`;
+  report(job, "page, 1 worker", timing, peer);
+  const [real = "", generated = ""] = folders;
+  const sets = ["--real", real, "--generated", generated, "--features", network];
+  const native = timeCommand(["quality", ...sets, "--threads", "1", "--draws", "0"]);
+  report(job, "command line, with loading", { ...native, ms: native.ms / (2 * imagesPerSet) });
+  const inPackage = timePackage({ network, real }, (core, fs, { network, real }) => {
+    const names = fs.readdirSync(real);
+    const contents = names.map((name) => fs.readFileSync(`${real}/${name}`));
+    const files = names.map((name, handle) => ({ handle, path: name, size_bytes: contents[handle]?.length }));
+    const source = { read: (handle: number) => contents[handle] ?? new Uint8Array() };
+    const extractor = core.FeatureExtractor.network(network, fs.readFileSync(network));
+    return () => void extractor.read(core.planQualitySet("real", files, source), source, () => undefined);
+  });
+  report(job, "JS package", { ...inPackage, ms: inPackage.ms / imagesPerSet });
 }
 
 export default async function qualityBenchmark(): Promise<void> {
-  const { SEGFAIR_NETWORK: network, SEGFAIR_ORT: peerFolder } = process.env;
-  if (network && peerFolder) await timeNetwork(path.resolve(network), peerFolder);
+  if (process.env.SEGFAIR_NETWORK) await timeNetwork(path.resolve(process.env.SEGFAIR_NETWORK));
   await timeScores(200, true);
   await timeScores(2000, true);
   if (flags.large) await timeScores(10_000, false);

@@ -33,7 +33,7 @@ function analyseInPackage(file: string, options: AnalysisOptions): Timing {
   });
 }
 
-async function oneAttribute(): Promise<void> {
+function oneAttribute(): void {
   const file = saveTable(2000, 1, ["cup"]);
   const peer = {
     name: "fairlearn",
@@ -121,7 +121,7 @@ async function longList(): Promise<void> {
 }
 
 export default async function statistics(): Promise<void> {
-  await oneAttribute();
+  oneAttribute();
   await fiveMethods(2000);
   await longList();
   if (flags.large) await fiveMethods(20_000);
