@@ -41,3 +41,20 @@ export async function dropUntil(page: Page, paths: string[], selector: string): 
   await drop(page.locator(".drop-zone"), paths);
   return page.evaluate("measuredMs");
 }
+
+/** The floor for the page: it gets the dropped folders' bytes from the browser as it would for scoring, and no more. */
+export async function listAndReadMs(page: Page, paths: string[]): Promise<number> {
+  await page.evaluate(`window.measuredMs = new Promise((resolve) => addEventListener("drop", async (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+    const [startMs, files] = [performance.now(), []];
+    const roots = await Promise.all(Array.from(event.dataTransfer.items, (item) => item.getAsFileSystemHandle()));
+    await Promise.all(roots.map(async (root) => { for await (const file of root.values?.() ?? [root]) files.push(file); }));
+    await Promise.all([1, 2, 3].map(async () => {
+      while (files.length > 0) await new Blob(await Promise.all(files.splice(-40).map((file) => file.getFile()))).arrayBuffer();
+    }));
+    resolve(performance.now() - startMs);
+  }, true)), 0`);
+  await drop(page.locator(".drop-zone"), paths);
+  return page.evaluate("measuredMs");
+}

@@ -3,7 +3,7 @@ import { readdirSync, rmSync } from "node:fs";
 import path from "node:path";
 import type { Page } from "@playwright/test";
 import { output } from "../scripts/shell.ts";
-import { contentsOf, dropUntil, makeCohort, maxDistinctCases } from "./cohorts.ts";
+import { contentsOf, dropUntil, listAndReadMs, makeCohort, maxDistinctCases } from "./cohorts.ts";
 import {
   finishedResults,
   flags,
@@ -94,6 +94,8 @@ async function timeScoring(what: string, folder: string, pageRuns: PageRun[]): P
   if (!(Math.abs(dice - theirs.dice) < 1e-6)) throw new Error(`${job}: Dice is ${dice}, and exacta's ${theirs.dice}.`);
   report(job, "JS package", inPackage, peer);
 
+  const onlyReading = await median(() => timePage("score", 1, (page) => listAndReadMs(page, contentsOf(folder))));
+  report(job, "the browser, only listing and reading", { ms: onlyReading.ms }, peer);
   const zip = path.join(scratchFolder, "cohort.zip");
   if (pageRuns.some(({ isZipped }) => isZipped)) output(python, ["-m", "zipfile", "-c", zip, truth, pred, table]);
   for (const { workers, isHosted, isZipped } of pageRuns) {

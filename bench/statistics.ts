@@ -79,7 +79,7 @@ async function fiveMethods(cases: number): Promise<void> {
       await page.getByRole("checkbox", { name: "age", exact: true }).uncheck();
       await page.locator(`${finished}:not(:has([aria-label=Age]))`).waitFor();
       await page.waitForTimeout(1000);
-      const chip = `[...document.querySelectorAll(".chip")].find((chip) => chip.textContent === "age")`;
+      const chip = `[...document.querySelectorAll(".chip")].find((chip) => chip.textContent.trim() === "age")`;
       const [regroup = NaN, all = NaN] = await clickToFrameMs(page, chip, ["[aria-label=Age] table", finished]);
       times.regroup = regroup;
       return all;

@@ -49,6 +49,9 @@ export function byteSource(contents: Contents, onLacking?: (handle: number) => v
   };
 }
 
+/** The move may copy, and the garbage collector soon runs for larger buffers anyway. */
+const maxReleasedBytes = 2 ** 20;
+
 let nowhere: MessagePort | undefined;
 
 /** Frees the bytes now, by moving them to a closed port. The garbage collector would let tens of megabytes pile up. */
@@ -59,5 +62,5 @@ export function release(contents: Contents): void {
     nowhere = port1;
   }
   const bytes = [...contents.values()].find((content) => content instanceof Uint8Array);
-  if (bytes) nowhere.postMessage(null, [bytes.buffer]);
+  if (bytes && bytes.buffer.byteLength <= maxReleasedBytes) nowhere.postMessage(null, [bytes.buffer]);
 }
