@@ -9,6 +9,7 @@ use crate::text::one_line;
 
 /// A column with more distinct numbers than this is a measurement to bin. With fewer, the numbers are codes.
 const MAX_NUMERIC_CODES: usize = 10;
+const SPREADSHEET_ERRORS: [&str; 6] = ["#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grouping {
@@ -21,7 +22,7 @@ pub struct Grouping {
     pub bin_edges: Option<Vec<f64>>,
 }
 
-/// What a cell says, once case and spacing are set aside.
+/// What a cell says, once case, spacing, full-width letters and a closing full stop are set aside.
 #[derive(Clone, Debug, PartialEq)]
 enum Reading {
     Unknown,
@@ -34,11 +35,17 @@ fn number(cell: &str) -> Option<f64> {
     parse_number(cell).map(|value| value + 0.0)
 }
 
+/// East Asian keyboards type ASCII at full width. Unicode's own folding would also turn `10²` into `102`.
+fn narrow(letter: char) -> char {
+    if ('！'..='～').contains(&letter) { char::from((letter as u32 - '！' as u32) as u8 + b'!') } else { letter }
+}
+
 fn read(cell: &str) -> Reading {
-    if is_blank(cell) {
+    let word = one_line(&cell.chars().map(narrow).collect::<String>()).to_lowercase();
+    let word = word.trim_end_matches('.').to_string();
+    if is_blank(&word) || SPREADSHEET_ERRORS.contains(&word.as_str()) {
         return Reading::Unknown;
     }
-    let word = one_line(cell).to_lowercase();
     number(&word).map_or(Reading::Word(word), Reading::Number)
 }
 

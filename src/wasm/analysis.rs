@@ -204,6 +204,23 @@ impl StudyAnalyser {
         Ok(report::export(&analyser.analyse()?, format))
     }
 
+    /// An export that is not shareable, with no new resampling, from the breakdown of every `part` under these options.
+    #[wasm_bindgen(js_name = exportParts)]
+    pub fn export_parts(
+        &self,
+        options: &Ts<AnalysisOptions>,
+        format: &Ts<ExportFormat>,
+        breakdowns: Vec<Ts<Breakdown>>,
+    ) -> Result<String, JsError> {
+        let (analyser, chosen) = (self.analyser(options)?, format.to_rust()?);
+        if chosen.is_always_shareable() {
+            return self.export(options, format, true);
+        } else if breakdowns.len() != analyser.part_count() {
+            return Err(JsError::new("give the breakdown of every part, in order"));
+        }
+        Ok(report::export(&analyser.assemble(all_to_rust(&breakdowns)?), chosen))
+    }
+
     /// The means under every convention, for `checkPrintedTables` to compare tables with.
     #[wasm_bindgen(js_name = cohortMeans)]
     pub fn cohort_means(&self, options: &Ts<AnalysisOptions>) -> Result<Ts<CohortMeans>, JsError> {

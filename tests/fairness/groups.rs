@@ -24,6 +24,13 @@ fn spellings_fold_and_unknowns_are_no_group() {
 }
 
 #[test]
+fn typing_habits_make_no_new_group_and_spreadsheet_errors_none_at_all() {
+    let grouping = group(["Male", "Male", "Male.", "Ｍａｌｅ", "２", "2", "#DIV/0!", "#VALUE!", ".", "Unknown."], None);
+    assert_eq!(grouping.labels, ["2", "Male"]);
+    assert_eq!(grouping.members(), [vec![4, 5], vec![0, 1, 2, 3]]);
+}
+
+#[test]
 fn codes_stay_groups_in_numeric_order() {
     let grouping = group(["10", "2", "2.0", "0", "-1"], None);
     assert_eq!(grouping.labels, ["0", "2", "10"]);

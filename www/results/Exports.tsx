@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import type { ExportFormat } from "segfair";
 import { Checkbox } from "../components/Checkbox";
 import { download } from "../components/download";
-import { ask, markScoresSaved, reportProblem } from "./state";
+import { ask, exported, markScoresSaved, reportProblem } from "./state";
 
 const tableFormats: [ExportFormat, string, string][] = [
   ["csv", "CSV", "csv"],
@@ -33,7 +33,7 @@ export function Exports(): JSX.Element {
       </button>
       <button
         title="One HTML file with no ids, file names or groups of fewer than 5 patients"
-        onClick={() => void save("segfair-report.html", ask("export", "html", true)).catch(reportProblem)}
+        onClick={() => void save("segfair-report.html", exported("html", true)).catch(reportProblem)}
       >
         Shareable report
       </button>
@@ -43,7 +43,7 @@ export function Exports(): JSX.Element {
           key={format}
           class="link"
           onClick={() =>
-            void save(`segfair-tables.${extension}`, ask("export", format, shareable.value)).catch(reportProblem)
+            void save(`segfair-tables.${extension}`, exported(format, shareable.value)).catch(reportProblem)
           }
         >
           {label}

@@ -1,6 +1,14 @@
 // The study on show, and its analysis. Tables come from one worker at once; intervals follow from others.
 import { batch, computed, effect, signal } from "@preact/signals";
-import type { AnalysisOptions, AnalysisPart, Estimates, PackedStudy, Study, StudyAnalyser } from "segfair";
+import type {
+  AnalysisOptions,
+  AnalysisPart,
+  Estimates,
+  ExportFormat,
+  PackedStudy,
+  Study,
+  StudyAnalyser,
+} from "segfair";
 import { setUnsaved } from "../app/unsaved";
 import { messageOf } from "../components/Notice";
 import { Cancelled } from "../worker/bridge";
@@ -74,6 +82,14 @@ export async function ask<Name extends Question>(
   } finally {
     if (worker !== front) worker.stop();
   }
+}
+
+/** From the intervals on show where it can. Shareable tables have other groups, so they are resampled anew. */
+export function exported(format: ExportFormat, shareable: boolean): Promise<string> {
+  const parts = shown.peek()?.parts;
+  if (shareable || !parts?.every((part) => part !== undefined)) return ask("export", format, shareable);
+  const breakdowns = parts.map(({ breakdown }) => breakdown);
+  return ask("exportParts", format, breakdowns);
 }
 
 async function resample(current: PackedStudy, estimates: Estimates, run: number): Promise<void> {
