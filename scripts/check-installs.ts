@@ -1,5 +1,5 @@
 // Installs each of segfair's forms outside the checkout, as a user would, and scores a cohort with it.
-// Run `npm run build` first, and commit: cargo installs what git holds. Arguments are passed on to `cargo install`.
+// Run `npm run build` first, and commit: cargo installs what git holds.
 import assert from "node:assert/strict";
 import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import os from "node:os";
@@ -24,7 +24,9 @@ function folder(name: string): string {
 }
 
 function cargoInstall(name: string, source: string[]): string {
-  const options = ["--locked", "--root", folder(name), "--target-dir", cargoTargetFolder(), ...process.argv.slice(2)];
+  // The compiled dependencies are shared, but cargo would also pass off the checkout's own build as this one.
+  run("cargo", ["clean", "--release", "--package", "segfair"], nativeEnvironment());
+  const options = ["--locked", "--root", folder(name), "--target-dir", cargoTargetFolder()];
   run("cargo", ["install", ...source, ...options], nativeEnvironment(), scratch);
   return path.join(folder(name), "bin", executableName("segfair"));
 }
