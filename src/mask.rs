@@ -54,14 +54,6 @@ pub struct Mask {
 }
 
 impl Mask {
-    /// A mask of plain labels, given along columns, then rows, then slices.
-    pub fn from_labels(size: Size, labels: &[u8]) -> Self {
-        assert_eq!(labels.len() as u64, voxel_count(size), "labels must fill the grid");
-        let mut runs = RunWriter::default();
-        runs.push_samples(labels, |[label]| f32::from(label));
-        Self { size, runs: runs.finish(), ..Self::default() }
-    }
-
     /// Each run's voxel range and value.
     pub fn spans(&self) -> impl Iterator<Item = (std::ops::Range<u32>, f32)> + '_ {
         let mut start = 0;

@@ -9,7 +9,7 @@ use super::labels::Reading;
 use super::measure::{Grid, measure};
 use super::names::{CUP, CaseFiles, DISC};
 use super::segmentation::{Failure, Segmentation, Side, read_side};
-use crate::files::Store;
+use crate::files::{Entry, Store};
 use crate::overlap::{Voxels, area_cup_to_disc_ratio, vertical_cup_to_disc_ratio};
 use crate::scores::{Measures, Status, Unit};
 use crate::text::counted;
@@ -68,8 +68,8 @@ pub(super) struct Aligned {
 
 impl Job {
     /// What a store must hold to score it.
-    pub fn handles(&self) -> impl Iterator<Item = u32> + '_ {
-        self.preds.iter().flatten().chain([&self.truth]).flat_map(CaseFiles::handles)
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.preds.iter().flatten().chain([&self.truth]).flat_map(CaseFiles::entries)
     }
 
     /// The job with every prediction failed, for when scoring them has brought a worker down.

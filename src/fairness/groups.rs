@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use crate::formats::table::parse_number;
 use crate::scores::Attribute;
 use crate::scores::attributes::is_blank;
-use crate::text::one_line;
+use crate::text::{narrowed, one_line};
 
 /// A column with more distinct numbers than this is a measurement to bin. With fewer, the numbers are codes.
 const MAX_NUMERIC_CODES: usize = 10;
@@ -35,13 +35,8 @@ fn number(cell: &str) -> Option<f64> {
     parse_number(cell).map(|value| value + 0.0)
 }
 
-/// East Asian keyboards type ASCII at full width. Unicode's own folding would also turn `10²` into `102`.
-fn narrow(letter: char) -> char {
-    if ('！'..='～').contains(&letter) { char::from((letter as u32 - '！' as u32) as u8 + b'!') } else { letter }
-}
-
 fn read(cell: &str) -> Reading {
-    let word = one_line(&cell.chars().map(narrow).collect::<String>()).to_lowercase();
+    let word = one_line(&narrowed(cell)).to_lowercase();
     let word = word.trim_end_matches('.').to_string();
     if is_blank(&word) || SPREADSHEET_ERRORS.contains(&word.as_str()) {
         return Reading::Unknown;

@@ -2,6 +2,8 @@
 
 mod zip;
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
@@ -94,6 +96,33 @@ impl Entry {
         }
         .map_err(|cause| FileProblem { path: self.path.clone(), cause })
     }
+}
+
+/// A stretch of a given file. It may reach past the file's end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Tsify)]
+pub struct FileRange {
+    pub handle: u32,
+    pub offset: u64,
+    pub length: u64,
+}
+
+/// Where in their zips these entries lie, for a host that reads ahead. Ranges that lie close together are joined.
+pub fn zipped_ranges<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<FileRange> {
+    const MAX_GAP_BYTES: u64 = 16 << 10;
+    let range_of = |entry: &Entry| {
+        let Range { start, end } = entry.member?.likely_range();
+        Some(FileRange { handle: entry.handle, offset: start, length: end - start })
+    };
+    let mut ranges: Vec<FileRange> = entries.filter_map(range_of).collect();
+    ranges.sort_unstable();
+    ranges.dedup_by(|next, kept| {
+        let is_close = next.handle == kept.handle && next.offset <= kept.offset + kept.length + MAX_GAP_BYTES;
+        if is_close {
+            kept.length = kept.length.max(next.offset + next.length - kept.offset);
+        }
+        is_close
+    });
+    ranges
 }
 
 /// A file that could not be used, and why.

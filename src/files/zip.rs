@@ -1,5 +1,7 @@
 //! Zips as folders. The directory is read once, and each member when it is needed.
 
+use std::ops::Range;
+
 use rawzip::{ReaderAt, ZipFileHeaderRecord, ZipLocator};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
@@ -12,6 +14,7 @@ use crate::formats::table::decode_text;
 pub const MAX_MEMBER_BYTES: u64 = 1 << 30;
 
 const LOCAL_HEADER_BYTES: u64 = 30;
+const USUAL_FIELD_BYTES: u64 = 512;
 
 /// What it takes to read one file of a zip without the zip's directory.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
@@ -24,6 +27,12 @@ pub struct ZipMember {
 }
 
 impl ZipMember {
+    /// The bytes that reading it takes, unless its name and extra fields are unusually long.
+    pub fn likely_range(&self) -> Range<u64> {
+        self.header_offset
+            ..(self.header_offset + LOCAL_HEADER_BYTES + USUAL_FIELD_BYTES).saturating_add(self.packed_bytes)
+    }
+
     pub(super) fn read(&self, store: &dyn Store, handle: u32, size_bytes: u64) -> Result<Vec<u8>, String> {
         if size_bytes.max(self.packed_bytes) > MAX_MEMBER_BYTES {
             return Err("it inflates past the limit of 1 GiB for a file in a zip. Unpack the zip first".into());

@@ -1,6 +1,7 @@
 use std::fmt::Display;
 
 use super::{Axes, stem};
+use crate::text::one_line;
 use crate::text::path::file_name;
 
 /// Why a file could not be decoded. The message gives the cause and the remedy; the caller adds the path.
@@ -26,7 +27,7 @@ pub enum FormatError {
 impl FormatError {
     pub(super) fn damaged(cause: impl Display) -> Self {
         // Some libraries' messages span lines.
-        Self::Damaged(join(&cause.to_string().split_whitespace().collect::<Vec<_>>(), " "))
+        Self::Damaged(one_line(&cause.to_string()))
     }
 
     pub(super) fn cut_short() -> Self {

@@ -10,6 +10,12 @@ pub(crate) fn composed(text: &str) -> String {
     if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 
+/// With the full-width ASCII of East Asian keyboards made plain. Unicode's own folding would turn `10²` into `102`.
+pub fn narrowed(text: &str) -> String {
+    let narrow = |letter: char| char::from((letter as u32 - '！' as u32) as u8 + b'!');
+    text.chars().map(|letter| if ('！'..='～').contains(&letter) { narrow(letter) } else { letter }).collect()
+}
+
 /// With each run of white space as one space, and none at the ends.
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")

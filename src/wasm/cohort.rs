@@ -9,7 +9,7 @@ use super::lists::all_to_rust;
 use super::packed::PackedStudy;
 use crate::cohort::{CaseOverview, CaseView, Choices, Cohort, Job, Outcome, Plan, Recipe, Run, SliceOutlines};
 use crate::example::example_files;
-use crate::files::{GivenFile, list};
+use crate::files::{FileRange, GivenFile, list, zipped_ranges};
 use crate::formats::write;
 use crate::scores::{PoolOptions, Study};
 use crate::settings::Settings;
@@ -21,6 +21,8 @@ pub struct JobBatch {
     pub job_count: usize,
     /// The files that it reads.
     pub handles: Vec<u32>,
+    /// The parts of them that it reads, for those that are zips.
+    pub ranges: Vec<FileRange>,
     /// Opaque.
     pub payload: String,
 }
@@ -47,9 +49,10 @@ impl MaskCohort {
     fn batch_of(&mut self, first_job: usize, pick: impl Fn(&[Job]) -> Vec<Job>) -> Result<Ts<JobBatch>, JsError> {
         let run = self.run()?;
         let jobs = pick(run.jobs.get(first_job..).unwrap_or_default());
-        let handles = jobs.iter().flat_map(Job::handles).collect();
+        let entries = || jobs.iter().flat_map(Job::entries);
+        let (handles, ranges) = (entries().map(|entry| entry.handle).collect(), zipped_ranges(entries()));
         let payload = serde_json::to_string(&(&run.recipe, &jobs))?;
-        Ok(JobBatch { first_job, job_count: jobs.len(), handles, payload }.into_ts()?)
+        Ok(JobBatch { first_job, job_count: jobs.len(), handles, ranges, payload }.into_ts()?)
     }
 }
 

@@ -1,8 +1,14 @@
 use proptest::prelude::*;
-use segfair::mask::Mask;
+use segfair::mask::{Mask, RunWriter, Size};
 use segfair::outline::{CLOUD_POINTS, OpticMask, OutlineError, read_xyz, write_xyz};
 
 use crate::support::seeded;
+
+fn mask_of(size: Size, labels: &[u8]) -> Mask {
+    let mut runs = RunWriter::default();
+    runs.push_samples(labels, |[label]| f32::from(label));
+    Mask { size, runs: runs.finish(), ..Mask::default() }
+}
 
 pub fn labels(mask: &OpticMask) -> Vec<u8> {
     mask.to_mask().to_dense(|value| value as u8)
@@ -23,7 +29,7 @@ fn ellipses() -> Mask {
         let (row, column) = (f64::from(at / 250 - 100), f64::from(at % 250));
         u8::from(row.hypot(column - 120.0) < 80.5) + u8::from((row / 40.5).hypot((column - 130.0) / 30.5) < 1.0)
     };
-    Mask::from_labels([250, 200, 1], &(0..250 * 200).map(label).collect::<Vec<_>>())
+    mask_of([250, 200, 1], &(0..250 * 200).map(label).collect::<Vec<_>>())
 }
 
 /// The pieces of `set` on a grid `width` wide, by flooding.
@@ -63,7 +69,7 @@ proptest! {
         let disc = cleaned_by_flooding(&pixels.iter().map(|&label| label > 0).collect::<Vec<_>>(), 9);
         let cup: Vec<_> = pixels.iter().zip(&disc).map(|(&label, &disc)| label == 2 && disc).collect();
         let expected: Vec<_> = disc.iter().zip(cleaned_by_flooding(&cup, 9)).map(|(&d, c)| u8::from(d) + u8::from(c)).collect();
-        let cleaned = OpticMask::clean(&Mask::from_labels([9, 8, 1], &pixels)).unwrap();
+        let cleaned = OpticMask::clean(&mask_of([9, 8, 1], &pixels)).unwrap();
         prop_assert_eq!(labels(&cleaned), expected);
         prop_assert_eq!(cleaned.cloud().len(), CLOUD_POINTS);
     }
@@ -103,7 +109,7 @@ fn filling_survives_strays_gaps_and_any_order() {
 
 #[test]
 fn a_mask_without_both_structures_says_which_is_missing() {
-    let clean = |size, labels: &[u8]| OpticMask::clean(&Mask::from_labels(size, labels));
+    let clean = |size, labels: &[u8]| OpticMask::clean(&mask_of(size, labels));
     assert_eq!(clean([2, 1, 1], &[0, 0]), Err(OutlineError::NoDisc));
     assert_eq!(clean([4, 1, 1], &[1, 1, 0, 2]), Err(OutlineError::NoCup));
     assert_eq!(clean([1, 1, 2], &[1, 2]), Err(OutlineError::Volume(2)));

@@ -21,6 +21,25 @@ fn listed(paths: &[&str]) -> Vec<String> {
 }
 
 #[test]
+fn the_ranges_to_read_ahead_hold_every_byte_that_reading_takes() {
+    let noise =
+        |seed: u32| (0..10_000u32).flat_map(move |at| crc32fast::hash(&(at ^ seed << 20).to_le_bytes()).to_le_bytes());
+    let zip = write::zip((0..5).map(|seed| (format!("{seed}.bin"), noise(seed).collect::<Vec<u8>>())));
+    let given = [GivenFile { handle: 0, path: "a.zip".into(), size_bytes: Some(zip.len() as u64) }];
+    let entries = list(&given, &vec![zip.clone()]).entries;
+    let wanted = [3, 0, 1].map(|index| &entries[index]);
+    let ranges = segfair::files::zipped_ranges(wanted.into_iter());
+    assert_eq!(ranges.len(), 2, "neighbours are joined");
+    let is_kept = |at: u64| ranges.iter().any(|range| (range.offset..range.offset + range.length).contains(&at));
+    let only_ranges =
+        vec![zip.iter().zip(0..).map(|(&byte, at)| if is_kept(at) { byte } else { 0 }).collect::<Vec<u8>>()];
+    for (entry, seed) in wanted.into_iter().zip([3, 0, 1]) {
+        assert_eq!(entry.read(&only_ranges).unwrap(), noise(seed).collect::<Vec<u8>>());
+    }
+    assert!(entries[2].read(&only_ranges).is_err());
+}
+
+#[test]
 fn system_files_and_hidden_folders_are_left_out() {
     let clutter =
         ["a/.DS_Store", "a/._1.png", "a/__MACOSX/1.png", "a/THUMBS.DB", "a/.ipynb_checkpoints/1.png", "a/~$c.xlsx"];

@@ -3,7 +3,7 @@ import type { CaseOverview, Choices, PackedStudy, Plan, PoolOptions, Settings } 
 import type { Listed } from "../components/folders";
 import { Cancelled, CoreWorker } from "../worker/bridge";
 import { openByHandle, readAhead } from "../worker/contents";
-import type { Attempt, CohortCall, FileRange } from "./tasks";
+import type { Attempt, CohortCall, FilePlace } from "./tasks";
 
 const maxFatalFiles = 20;
 
@@ -12,7 +12,7 @@ export const cohortWorker = new CoreWorker();
 export const callCohort = ((method, ...args) => cohortWorker.call("callCohort", method, args)) as CohortCall;
 
 let listing: readonly Listed[] = [];
-let fatal: FileRange[] = [];
+let fatal: FilePlace[] = [];
 
 async function handOver(handles: Iterable<number>): Promise<void> {
   const asked = listing;

@@ -8,7 +8,8 @@ const caseCount = 12;
 let zip: Uint8Array | undefined;
 
 export function rehearseScoring(): void {
-  const source = byteSource(new Map([[0, (zip ??= exampleCohort(caseCount, 0))]]));
+  const bytes = (zip ??= exampleCohort(caseCount, 0));
+  const source = byteSource(new Map([[0, { size: bytes.length, windows: [{ offset: 0, bytes }] }]]));
   const cohort = new MaskCohort([{ handle: 0, path: "masks.zip" }], source);
   cohort.plan({ expect_optic: true });
   cohort.record(0, scoreBatch(cohort.batch(0, caseCount).payload, source));

@@ -30,8 +30,8 @@ export async function runJobs(
 
   let firstRead: Promise<Contents> | undefined;
   /** The first batch is read alone, so that scoring starts soon. */
-  async function read({ handles }: JobBatch): Promise<Contents> {
-    const readOwn = async (): Promise<Contents> => readAhead(await openByHandle(listed, handles));
+  async function read({ handles, ranges }: JobBatch): Promise<Contents> {
+    const readOwn = async (): Promise<Contents> => readAhead(await openByHandle(listed, handles), ranges);
     return firstRead ? firstRead.then(readOwn) : (firstRead = readOwn());
   }
 

@@ -3,7 +3,7 @@ import * as core from "segfair";
 import { byteSource, release } from "../worker/byte-source";
 import type { Content, Contents } from "../worker/contents";
 
-export interface FileRange {
+export interface FilePlace {
   handle: number;
   offset: number;
 }
@@ -15,7 +15,7 @@ const held = new Map<number, Content>();
 const lacking = new Set<number>();
 let cohort: core.MaskCohort | undefined;
 let viewed: { id: string; viewer: core.CaseViewer } | undefined;
-let lastRead: FileRange | undefined;
+let lastRead: FilePlace | undefined;
 
 function opened(): core.MaskCohort {
   if (!cohort) throw new Error("The files are no longer open. Add them again.");
@@ -49,7 +49,7 @@ export function forgetFiles(): void {
 }
 
 /** The core is told that the `fatal` ranges cannot be read, which keeps them out of its sample. */
-export function openCohort(paths: string[], fatal: FileRange[]): Attempt<core.Settings | undefined> {
+export function openCohort(paths: string[], fatal: FilePlace[]): Attempt<core.Settings | undefined> {
   const source = byteSource(held, (handle) => lacking.add(handle));
   const read: core.ByteSource["read"] = (handle, offset, length) => {
     if (fatal.some((range) => range.handle === handle && range.offset === offset)) {
@@ -70,7 +70,7 @@ export function poolCohort(options: core.PoolOptions): Attempt<core.PackedStudy 
 }
 
 /** If a sampled file brings the core down, this says which. */
-export function planCohort(choices: core.Choices): Attempt<core.Plan | { fatal: FileRange }> {
+export function planCohort(choices: core.Choices): Attempt<core.Plan | { fatal: FilePlace }> {
   lastRead = undefined;
   closeViewer();
   try {

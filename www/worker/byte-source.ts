@@ -1,6 +1,6 @@
 // Runs in a worker: lets the core read dropped files.
 import type { ByteSource } from "segfair";
-import type { Contents } from "./contents";
+import type { Contents, PartlyRead, Window } from "./contents";
 
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
 
@@ -8,44 +8,35 @@ declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBu
 const windowBytes = 128 * 2 ** 10;
 const keptWindows = 8;
 
-interface Window {
-  file: Blob;
-  offset: number;
-  bytes: Uint8Array;
-}
-
 /** `onLacking` is told of a file that is asked for and is not among the contents. */
 export function byteSource(contents: Contents, onLacking?: (handle: number) => void): ByteSource {
   const reader = new FileReaderSync();
-  let windows: Window[] = [];
+  let recent: (Window & { file: Blob })[] = [];
 
-  function contentOf(handle: number): Blob | Uint8Array {
+  function contentOf(handle: number): PartlyRead {
     const content = contents.get(handle);
     if (!content) onLacking?.(handle);
     if (!content || content instanceof Error) throw content ?? new Error("the file was not handed to this worker");
-    return content;
+    return content instanceof Blob ? { size: content.size, windows: [], file: content } : content;
   }
 
-  function readFile(file: Blob, offset: number, length: number): Uint8Array {
-    const read = (count: number): Uint8Array =>
-      new Uint8Array(reader.readAsArrayBuffer(file.slice(offset, offset + count)));
-    if (length >= windowBytes) return read(length);
-    const covers = (window: Window): boolean =>
-      window.file === file && window.offset <= offset && offset + length <= window.offset + window.bytes.length;
-    const window = windows.find(covers) ?? { file, offset, bytes: read(windowBytes) };
-    windows = [window, ...windows.filter((other) => other !== window)].slice(0, keptWindows);
-    return window.bytes.subarray(offset - window.offset, offset - window.offset + length);
+  function readWindow(file: Blob, offset: number, length: number): Window {
+    const slice = file.slice(offset, offset + Math.max(length, windowBytes));
+    const window = { file, offset, bytes: new Uint8Array(reader.readAsArrayBuffer(slice)) };
+    if (length < windowBytes) recent = [window, ...recent].slice(0, keptWindows);
+    return window;
   }
 
   return {
     read(handle, offset, length) {
-      const content = contentOf(handle);
-      return content instanceof Blob ? readFile(content, offset, length) : content.subarray(offset, offset + length);
+      const { windows, file } = contentOf(handle);
+      const covers = (window: Window): boolean =>
+        window.offset <= offset && offset + length <= window.offset + window.bytes.length;
+      const known = windows.find(covers) ?? recent.find((window) => window.file === file && covers(window));
+      const window = known ?? (file && readWindow(file, offset, length));
+      return window?.bytes.subarray(offset - window.offset, offset - window.offset + length) ?? new Uint8Array();
     },
-    size(handle) {
-      const content = contentOf(handle);
-      return content instanceof Blob ? content.size : content.length;
-    },
+    size: (handle) => contentOf(handle).size,
   };
 }
 
@@ -61,6 +52,6 @@ export function release(contents: Contents): void {
     port2.close();
     nowhere = port1;
   }
-  const bytes = [...contents.values()].find((content) => content instanceof Uint8Array);
+  const bytes = [...contents.values()].find((content) => "windows" in content)?.windows[0]?.bytes;
   if (bytes && bytes.buffer.byteLength <= maxReleasedBytes) nowhere.postMessage(null, [bytes.buffer]);
 }

@@ -41,8 +41,8 @@ impl CaseFiles {
     }
 
     /// What a store must hold to read the case.
-    pub fn handles(&self) -> impl Iterator<Item = u32> + '_ {
-        self.files.iter().flat_map(|file| file.siblings.iter().chain([&file.entry])).map(|entry| entry.handle)
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.files.iter().flat_map(|file| file.siblings.iter().chain([&file.entry]))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Numbers as spreadsheets in any country write them.
 
+use crate::text::narrowed;
+
 /// A finite number with a decimal point or comma, perhaps with a typeset minus or grouped thousands.
 ///
 /// `1,234` could be either of two numbers and gives nothing. [`use_decimal_points`] settles it from its column.
@@ -91,9 +93,7 @@ fn is_plain_decimal(text: &str) -> bool {
 
 /// `text` as Rust spells a number, if it is one with this decimal mark.
 fn respell(text: &str, decimal_mark: char) -> Option<String> {
-    // East Asian keyboards type full-width digits.
-    let narrow = |c: char| if ('，'..='９').contains(&c) { char::from((c as u32 - 0xFEE0) as u8) } else { c };
-    let text: String = text.chars().map(narrow).collect();
+    let text = narrowed(text);
     let (sign, digits) = text.strip_prefix(['-', '−', '–']).map_or(("", text.as_str()), |digits| ("-", digits));
     if !digits.starts_with(|c: char| c.is_ascii_digit() || c == decimal_mark || c == '+') {
         return None;
