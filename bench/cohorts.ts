@@ -5,21 +5,26 @@ import type { Page } from "@playwright/test";
 import { drop } from "../tests/browser/page.ts";
 import { runPeer, scratchFolder, seed } from "./harness.ts";
 
-/** Drawing masks is slower than scoring them, so a longer cohort repeats its first ones. */
-export const maxDistinctCases = 200;
+function extensionIn(folder: string): string {
+  return /\..*/.exec(readdirSync(path.join(folder, "truth"))[0] ?? "")?.[0] ?? "";
+}
 
-/** A folder with `truth`, `pred` and `cases.csv`. `kind` is one of make_masks.py's. */
-export function makeCohort(kind: string, count: number): string {
+/**
+ * A folder with `truth`, `pred` and `cases.csv`. `kind` is one of make_masks.py's.
+ * Drawing masks is slower than scoring them, so a long cohort repeats its first `distinctCount`.
+ */
+export function makeCohort(kind: string, count: number, distinctCount = 200): string {
   const folder = path.join(scratchFolder, `${kind}-${count}`);
-  const madeCount = Math.min(count, maxDistinctCases);
+  const madeCount = Math.min(count, distinctCount);
   runPeer("make_masks.py", [kind, String(madeCount), String(seed), folder]);
   const id = (index: number): string => `case_${String(index).padStart(6, "0")}`;
+  const extension = extensionIn(folder);
   const table = path.join(folder, "cases.csv");
   const lines = readFileSync(table, "utf8").trim().split("\n");
   for (let index = madeCount; index < count; index++) {
     const [from, to] = [id(index % madeCount), id(index)];
     for (const side of ["truth", "pred"]) {
-      copyFileSync(path.join(folder, side, `${from}.png`), path.join(folder, side, `${to}.png`));
+      copyFileSync(path.join(folder, side, `${from}${extension}`), path.join(folder, side, `${to}${extension}`));
     }
     lines.push(lines[1 + (index % madeCount)]?.replace(from, to) ?? "");
   }

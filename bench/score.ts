@@ -3,7 +3,7 @@ import { readdirSync, rmSync } from "node:fs";
 import path from "node:path";
 import type { Page } from "@playwright/test";
 import { output } from "../scripts/shell.ts";
-import { contentsOf, dropUntil, listAndReadMs, makeCohort, maxDistinctCases } from "./cohorts.ts";
+import { contentsOf, dropUntil, listAndReadMs, makeCohort } from "./cohorts.ts";
 import {
   finishedResults,
   flags,
@@ -17,8 +17,11 @@ import {
 } from "./harness.ts";
 import { timePackage } from "./package.ts";
 
-/** What it is, its kind in make_masks.py, and the number of cases. */
-type Cohort = [string, string, number];
+/** What it is, its kind in make_masks.py, the number of cases, and how many of them differ. */
+type Cohort = [string, string, number, number?];
+
+/** The peer's time for a longer cohort is scaled up from this many cases. */
+const defaultPeerCases = 200;
 
 const fundus = "798 × 664 PNG";
 const volume = "256 × 256 × 128 NIfTI";
@@ -27,9 +30,8 @@ const headline: Cohort[] = [
   [volume, "nifti", 8],
 ];
 const long: Cohort[] = [
-  [fundus, "png", 2000],
   [fundus, "png", 10_000],
-  [volume, "nifti", 80],
+  [volume, "nifti", 240, 24],
 ];
 const others: Cohort[] = [
   ["798 × 664 BMP", "bmp", 200],
@@ -74,15 +76,17 @@ function scoreInPackage(folder: string): ReturnType<typeof timePackage<string, n
   });
 }
 
-async function timeScoring(what: string, folder: string, pageRuns: PageRun[]): Promise<void> {
+async function timeScoring(
+  what: string,
+  folder: string,
+  pageRuns: PageRun[],
+  peerCases = defaultPeerCases,
+): Promise<void> {
   const [truth = "", pred = "", table = ""] = ["truth", "pred", "cases.csv"].map((name) => path.join(folder, name));
   const count = readdirSync(truth).length;
   const job = `Score ${count.toLocaleString("en")} of ${what}`;
   const theirs = await median(() => {
-    const found = runPeer<{ msPerCase: number; firstDice: number }>("exacta_scores.py", [
-      folder,
-      String(maxDistinctCases),
-    ]);
+    const found = runPeer<{ msPerCase: number; firstDice: number }>("exacta_scores.py", [folder, String(peerCases)]);
     return { ms: found.msPerCase * count, dice: found.firstDice };
   });
   const peer = { name: "exacta", ms: theirs.ms };
@@ -111,9 +115,9 @@ async function timeScoring(what: string, folder: string, pageRuns: PageRun[]): P
 }
 
 async function timeCohorts(cohorts: Cohort[], pageRuns: PageRun[]): Promise<void> {
-  for (const [what, kind, count] of cohorts) {
-    const folder = makeCohort(kind, count);
-    await timeScoring(what, folder, pageRuns);
+  for (const [what, kind, count, distinctCount] of cohorts) {
+    const folder = makeCohort(kind, count, distinctCount);
+    await timeScoring(what, folder, pageRuns, distinctCount);
     rmSync(folder, { recursive: true });
   }
 }

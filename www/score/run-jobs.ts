@@ -7,9 +7,9 @@ import { workerCount, WorkerPool } from "../worker/pool";
 import { callCohort } from "./cohort-worker";
 
 /** A batch is large enough that messages cost little, and small enough that progress moves and workers end together. */
-const batchBytes = 32e6;
-const maxBatchJobs = 32;
-const minBatchesPerWorker = 6;
+const batchBytes = 128e6;
+const maxBatchJobs = 24;
+const minBatchesPerWorker = 8;
 
 export const scoringPool = new WorkerPool();
 

@@ -24,7 +24,7 @@ import { runJobs, scoringPool } from "./run-jobs";
 
 const example = { caseCount: 240, seed: 1, name: "synthetic example.zip" };
 /** Drawing the progress more often takes time from the workers. */
-const progressIntervalMs = 150;
+const progressIntervalMs = 300;
 const firstChoices: Choices = { expect_optic: true };
 // Until the user decides, a case that a method lacks must not improve its mean.
 const firstPoolOptions: PoolOptions = { missing_as_zero: true };
