@@ -62,19 +62,20 @@ async function listHandles({ entry, handle }: DroppedFolder): Promise<Handles> {
   return found;
 }
 
-/** Planning opens about this many files of a folder, and should not wait for the handles. */
-const filesFromEntries = 20;
 /** In a folder of up to this many files, the handles are listed while the core plans, which hardly slows that. */
 const maxEarlyHandles = 2000;
+/** How many files come from their entries. In a large folder that covers planning, which must not wait for handles. */
+const filesFromEntries = { small: 20, large: 200 };
 
 async function listByEntries(folder: DroppedFolder): Promise<Listed[]> {
   const entries = await listEntries(folder.entry);
   let listed: Promise<Handles | undefined> | undefined;
   const handles = (): Promise<Handles | undefined> => (listed ??= listHandles(folder).catch(() => undefined));
-  if (entries.length <= maxEarlyHandles) void handles();
+  const size = entries.length <= maxEarlyHandles ? "small" : "large";
+  if (size === "small") void handles();
   let openedCount = 0;
   async function open(entry: FileSystemFileEntry, path: string): Promise<File> {
-    const fromHandle = ++openedCount > filesFromEntries ? (await handles())?.get(path) : undefined;
+    const fromHandle = ++openedCount > filesFromEntries[size] ? (await handles())?.get(path) : undefined;
     return fromHandle?.() ?? new Promise((resolve, reject) => entry.file(resolve, reject));
   }
   return entries.map((entry) => {
