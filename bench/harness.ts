@@ -73,7 +73,7 @@ export function onnxRuntimeFolder(): string {
   return folder;
 }
 
-export const finishedResults = ".results:has(.attribute):not(:has([aria-busy=true]))";
+export { finishedResults } from "../tests/browser/page.ts";
 
 /** Opens a view in a fresh browser. `act` gives the milliseconds it measured; the tab's peak memory is added on Linux. */
 export async function timePage(

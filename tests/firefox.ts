@@ -4,15 +4,8 @@ import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
 import puppeteer from "puppeteer-core";
 import { findOnPath, installDebianPackage } from "../scripts/shell.ts";
+import { examples } from "./browser/examples.ts";
 import { pageFile } from "./browser/page.ts";
-
-/** The view, the button that starts its example, and text that only a finished one shows. */
-const views = [
-  ["score", "Try the example", "There is a gap by site"],
-  ["check", "Try the FairDiff paper", "follow the formula sd"],
-  ["quality", "Try an example", "Both sets on a plane"],
-  ["generate", "Generate", "24 masks from"],
-] as const;
 
 const findFirefox = (): string | undefined => process.env.FIREFOX ?? findOnPath("firefox-esr") ?? findOnPath("firefox");
 assert(findFirefox() ?? installDebianPackage("firefox-esr"), "Install Firefox, or name it in FIREFOX.");
@@ -28,7 +21,7 @@ try {
   page.on("pageerror", (error) => errors.push(error));
   page.setDefaultTimeout(120_000);
   await page.goto(pathToFileURL(pageFile).href);
-  for (const [view, button, finished] of views) {
+  for (const { id: view, button, finished } of examples) {
     await page.click(`nav a[href="#${view}"]`);
     await page.waitForSelector(`nav a[href="#${view}"][aria-current]`);
     await page.evaluate(
@@ -38,9 +31,11 @@ try {
     );
     // Polled from here, because the page's policy forbids the evaluation that Puppeteer's own waiting needs.
     const deadlineMs = Date.now() + 120_000;
-    while (!(await page.evaluate(() => document.body.innerText)).includes(finished)) {
-      assert(Date.now() < deadlineMs, `${view} never showed "${finished}"`);
-      await new Promise((resolve) => setTimeout(resolve, 200));
+    for (const text of finished) {
+      while (!(await page.evaluate(() => document.body.innerText)).includes(text)) {
+        assert(Date.now() < deadlineMs, `${view} never showed "${text}"`);
+        await new Promise((resolve) => setTimeout(resolve, 200));
+      }
     }
     assert.deepEqual(errors, []);
     console.log(`ok: ${view} in ${await browser.version()}`);

@@ -1,10 +1,23 @@
 //! A structure as one bit per voxel, from which boundaries are found 64 voxels at a time.
 
+use std::ops::Range;
+
 use crate::mask::Size;
 use crate::overlap::{Segment, Voxels, for_each_bit, set_bits};
 
 /// x, y and z within a [`Frame`].
 pub type Point = [u16; 3];
+
+/// The stretch of each axis that the points cover.
+pub fn extents(points: &[Point]) -> [Range<usize>; 3] {
+    let (mut low, mut high) = ([u16::MAX; 3], [0; 3]);
+    for point in points {
+        for axis in 0..3 {
+            (low[axis], high[axis]) = (low[axis].min(point[axis]), high[axis].max(point[axis]));
+        }
+    }
+    std::array::from_fn(|axis| usize::from(low[axis])..usize::from(high[axis]) + 1)
+}
 
 /// The box around both sides of a pair, with a margin of background.
 ///

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::bitmap::Point;
+use super::bitmap::{Point, extents};
 
 const BLOCK: usize = 8;
 /// The cells of a map that one SIMD step sweeps.
@@ -139,16 +139,6 @@ impl<const RINGS: usize, const X: usize, const Y: usize, const Z: usize> ColumnM
         }
         f64::from(squared) * self.squared_side
     }
-}
-
-fn extents(points: &[Point]) -> [Range<usize>; 3] {
-    let (mut low, mut high) = ([u16::MAX; 3], [0; 3]);
-    for point in points {
-        for axis in 0..3 {
-            (low[axis], high[axis]) = (low[axis].min(point[axis]), high[axis].max(point[axis]));
-        }
-    }
-    std::array::from_fn(|axis| usize::from(low[axis])..usize::from(high[axis]) + 1)
 }
 
 /// Lowers each cell to one step more than the cell before it in its column.

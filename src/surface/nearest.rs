@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, f64x4, prelude::*};
 
-use super::bitmap::Point;
+use super::bitmap::{Point, extents};
 use super::envelope::Envelope;
 
 const LANES: usize = 4;
@@ -69,12 +69,7 @@ struct Plane {
 
 impl Plane {
     fn new(targets: &[Point], spacing: [f64; 3]) -> Self {
-        let extent = |axis: usize| {
-            let (low, high) =
-                targets.iter().fold((u16::MAX, 0), |(low, high), p| (p[axis].min(low), p[axis].max(high)));
-            (usize::from(low), usize::from(high - low) + 1)
-        };
-        let ((first_x, width), (first_y, height)) = (extent(0), extent(1));
+        let [(first_x, width), (first_y, height), _] = extents(targets).map(|extent| (extent.start, extent.len()));
         let stride = width + 2 * LANES;
         let column_x = (first_x..first_x + stride).map(|x| x as f64 * spacing[0]).collect();
         let row_y = (first_y..first_y + height).map(|y| y as f64 * spacing[1]).collect();

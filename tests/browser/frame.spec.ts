@@ -1,35 +1,28 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import type { Locator, Page } from "@playwright/test";
+import { examples } from "./examples.ts";
 import { expect, openPage, test } from "./fixtures.ts";
 import { pageFile } from "./page.ts";
 import { exampleCohort, score } from "./scoring.ts";
 
 const viewLink = (page: Page, name: string): Locator => page.getByRole("navigation").getByRole("link", { name });
 
-/** The view, the button that starts its example, and text that only a finished one shows. */
-const examples = [
-  ["Score masks", "Try the example", "There is a gap by site"],
-  ["Check a table", "Try the FairDiff paper’s tables", "360 of 360 scores checked"],
-  ["Synthesis quality", "Try an example", "Both sets on a plane"],
-  ["Generate", "Generate", "24 masks from"],
-] as const;
-
 test("every example runs offline on a phone's screen, and outlasts the other views", async ({ page, context }) => {
   await context.setOffline(true);
   await page.setViewportSize({ width: 360, height: 740 });
   await openPage(page);
-  const tops = await Promise.all(examples.map(async ([view]) => (await viewLink(page, view).boundingBox())?.y));
+  const tops = await Promise.all(examples.map(async ({ view }) => (await viewLink(page, view).boundingBox())?.y));
   expect(new Set(tops).size).toBe(1);
-  for (const [view, name, finished] of examples) {
+  for (const { view, button: name, finished } of examples) {
     await viewLink(page, view).click();
     await expect(page).toHaveTitle(`${view} · segfair`);
     await page.getByRole("button", { name, exact: true }).click();
-    await expect(page.getByText(finished).first()).toBeVisible();
+    for (const text of finished) await expect(page.getByText(text).first()).toBeVisible();
   }
-  for (const [view, , finished] of examples) {
+  for (const { view, finished } of examples) {
     await viewLink(page, view).click();
-    await expect(page.getByText(finished).first()).toBeVisible();
+    for (const text of finished) await expect(page.getByText(text).first()).toBeVisible();
     expect(await page.evaluate(() => document.documentElement.scrollWidth), view).toBe(360);
   }
 

@@ -7,6 +7,9 @@ import { projectRoot } from "../../scripts/shell.ts";
 
 export const pageFile = path.join(projectRoot, "dist", "index.html");
 
+/** Matches once every table has its intervals. */
+export const finishedResults = ".results:has(.attribute):not(:has([aria-busy=true]))";
+
 export async function openPage(
   page: Page,
   view = "score",

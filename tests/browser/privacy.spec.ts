@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { downloaded, expect, test } from "./fixtures.ts";
 import { type Host, hostPage } from "./host.ts";
+import { finishedResults } from "./page.ts";
 import { exampleCohort, perCaseCsv, resultsHeading, rowsOf, score } from "./scoring.ts";
 
 let host: Host;
@@ -38,7 +39,7 @@ test("the browser blocks a fetch from the page and from its workers", async ({ p
   await page.goto(host.origin);
   // By then the worker that unpacks the core has ended, and those that read files are there.
   await page.getByRole("button", { name: "Try the example" }).click();
-  await expect(page.locator(".results:has(.attribute):not(:has([aria-busy=true]))")).toBeVisible();
+  await expect(page.locator(finishedResults)).toBeVisible();
   expect(page.workers().length).toBeGreaterThan(1);
   expect(await page.evaluate(tryFetch, `${host.origin}/from-page`)).toBe("blocked");
   for (const worker of page.workers()) {
