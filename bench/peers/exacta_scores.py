@@ -8,6 +8,7 @@ from pathlib import Path
 import nibabel
 import nrrd
 import numpy as np
+import SimpleITK as sitk
 import torch
 from exacta.functional import evaluate
 from PIL import Image
@@ -21,6 +22,12 @@ def read(path: Path) -> tuple[np.ndarray, tuple[float, ...]]:
     if path.suffix == ".nrrd":
         voxels, header = nrrd.read(str(path), index_order="C")
         return voxels, tuple(float(mm) for mm in reversed(header["spacings"]))
+    if path.suffix == ".mha":
+        image = sitk.ReadImage(path)
+        return sitk.GetArrayFromImage(image), tuple(reversed(image.GetSpacing()))
+    if path.suffix == ".jpg":
+        greys = np.array(Image.open(path))
+        return (greys > 64).view(np.uint8) + (greys > 191).view(np.uint8), (1.0, 1.0)
     if path.suffix == ".npz":
         return np.load(path)["mask"].astype(np.uint8), (1.0, 1.0)
     return (np.load(path) if path.suffix == ".npy" else np.array(Image.open(path))), (1.0, 1.0)

@@ -8,10 +8,12 @@ from pathlib import Path
 import nibabel
 import nrrd
 import numpy as np
+import SimpleITK as sitk
 from PIL import Image
 
 Pair = tuple[np.ndarray, np.ndarray]
 SPACING_MM = (0.8, 0.8, 2.5)
+JPEG_GREYS = np.array([0, 128, 255], np.uint8)
 
 
 def paint(labels: np.ndarray, label: int, centre: np.ndarray, radii: np.ndarray, waves: np.ndarray) -> None:
@@ -68,6 +70,7 @@ KINDS: dict[str, tuple[Callable[[np.random.Generator], Pair], str]] = {
     "bmp": (fundus, ".bmp"),
     "tiff": (fundus, ".tif"),
     "gif": (fundus, ".gif"),
+    "jpeg": (fundus, ".jpg"),
     "npy": (fundus, ".npy"),
     "npz": (fundus, ".npz"),
     "speckled": (speckled, ".png"),
@@ -75,6 +78,7 @@ KINDS: dict[str, tuple[Callable[[np.random.Generator], Pair], str]] = {
     "tiny": (lambda rng: eye(rng, (48, 48)), ".png"),
     "nifti": (volume, ".nii.gz"),
     "nrrd": (volume, ".nrrd"),
+    "mha": (volume, ".mha"),
     "many-labels": (lambda rng: organs(rng, (256, 256, 128), list(np.linspace(0.07, 0.03, 100))), ".nii.gz"),
     "large-volume": (lambda rng: organs(rng, (512, 512, 300), [0.28, 0.18, 0.12, 0.06]), ".nii.gz"),
 }
@@ -85,6 +89,12 @@ def save(path: Path, labels: np.ndarray) -> None:
         nibabel.save(nibabel.Nifti1Image(labels, np.diag([*SPACING_MM, 1])), path)
     elif path.suffix == ".nrrd":
         nrrd.write(str(path), labels, {"spacings": SPACING_MM}, compression_level=6)
+    elif path.suffix == ".mha":
+        image = sitk.GetImageFromArray(labels.T)
+        image.SetSpacing(SPACING_MM)
+        sitk.WriteImage(image, path, useCompression=True)
+    elif path.suffix == ".jpg":
+        Image.fromarray(JPEG_GREYS[labels]).save(path, quality=95)
     elif path.suffix == ".npz":
         np.savez_compressed(path, mask=labels.astype(np.float64))
     elif path.suffix == ".npy":
