@@ -1,10 +1,11 @@
-// Whole-set scores beside prdc and SciPy. With $SEGFAIR_NETWORK, an .onnx for 224 x 224, also that network beside
-// onnxruntime-web. --large adds 10,000 x 10,000.
+// Whole-set scores of features, beside prdc and SciPy, and of mask files. With $SEGFAIR_NETWORK, an .onnx for
+// 224 x 224, also that network beside onnxruntime-web.
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Page } from "@playwright/test";
 import { giveSet } from "../tests/browser/quality-page.ts";
 import { seededRandom } from "../tests/browser/random.ts";
+import { makeCohort } from "./cohorts.ts";
 import {
   elapsedMs,
   flags,
@@ -94,6 +95,36 @@ async function timeScores(count: number, hasPeer: boolean): Promise<void> {
   report(job, "JS package", inPackage, peer);
 }
 
+async function timeMaskFiles(count: number): Promise<void> {
+  const cohort = makeCohort("png", count, count);
+  const [real = "", generated = ""] = ["truth", "pred"].map((side) => path.join(cohort, side));
+  const kinds = [
+    ["pixels", "Pixels"],
+    ["outlines", "Outlines of disc and cup"],
+  ] as const;
+  for (const [features, label] of kinds) {
+    const job = `Quality scores, ${count.toLocaleString("en")} masks a side, by ${features}`;
+    const sets = ["--real", real, "--generated", generated, "--features", features];
+    report(job, "command line, 1 thread", timeCommand(["quality", ...sets, "--threads", "1", "--draws", "0"]));
+    const inPage = await timePage("quality", 1, async (page) => {
+      await page.getByLabel(label).check();
+      return giveSets(page, [real, generated]);
+    });
+    report(job, "page, 1 worker", inPage);
+    const inPackage = timePackage({ folders: [real, generated], features }, (core, fs, input) => () => {
+      const [real, generated] = input.folders.map((folder) => {
+        const paths = fs.readdirSync(folder).map((name) => `${folder}/${name}`);
+        const files = paths.map((path, handle) => ({ handle, path, size_bytes: fs.statSync(path).size }));
+        const source = { read: (handle: number) => fs.readFileSync(paths[handle] ?? "") };
+        const plan = core.planQualitySet(folder, files, source, input.features === "outlines" ? { side: "" } : null);
+        return core.FeatureExtractor[input.features]().read(plan, source);
+      });
+      if (real && generated) new core.QualityComparison(real, generated).summary();
+    });
+    report(job, "JS package", inPackage);
+  }
+}
+
 /** Inference alone, in the same browser, after one run to warm up. */
 async function onnxRuntimeMs(page: Page, network: string): Promise<number> {
   const peerPage = await (await page.context().browser()?.newContext())?.newPage();
@@ -171,5 +202,8 @@ export default async function qualityBenchmark(): Promise<void> {
   if (process.env.SEGFAIR_NETWORK) await timeNetwork(path.resolve(process.env.SEGFAIR_NETWORK));
   await timeScores(200, true);
   await timeScores(2000, true);
-  if (flags.large) await timeScores(10_000, false);
+  await timeMaskFiles(200);
+  if (!flags.large) return;
+  await timeScores(10_000, false);
+  await timeMaskFiles(2000);
 }
