@@ -45,6 +45,8 @@ test("a renamed method keeps its labels and its pairs, and a structure has one c
     .toBe(true);
   expect(await colour("Meaning of 1 in baseline")).not.toBe(await colour("Meaning of 1 in truth"));
 
+  await enter(page, "Method of baseline", "truth");
+  await expect(page.getByLabel("Method of baseline")).toHaveJSProperty("validity.valid", false);
   await enter(page, "Method of baseline", "U-Net");
   await expect(page.getByLabel("Meaning of 1 in U-Net")).toHaveValue("cup");
   await expect(page.getByLabel("Meaning of 2 in U-Net")).toHaveValue("rim");

@@ -1,6 +1,7 @@
 // Each side's values, what they are taken to mean, and a picture to check that by.
 import type { JSX } from "preact";
 import type { Plan, SideChoice, SideSummary } from "segfair";
+import { Checkbox } from "../../components/Checkbox";
 import { Input, OptionalNumber } from "../../components/Input";
 import { colours, seriesColour } from "../../components/palette";
 import { named, Select } from "../../components/Select";
@@ -41,6 +42,8 @@ function Picture({ side: { name, thumbnail, is_soft }, labelColours }: Props): J
 }
 
 function LabelFields({ side, labelColours }: Props): JSX.Element {
+  // Where each structure has its own file, the file's name tells which it is, and a value is only in it or not.
+  const partName = side.parts[0] && (side.labels.flatMap(({ structures }) => structures)[0] ?? side.parts[0]);
   /** A value may belong to several structures, with commas between them. */
   function rename(changed: string, text: string): void {
     const items = side.labels.flatMap(({ value, structures }) => {
@@ -55,12 +58,21 @@ function LabelFields({ side, labelColours }: Props): JSX.Element {
         <li key={value} class="label-field">
           {!side.is_soft && <span class="swatch" style={{ background: labelColours[index] }} />}
           <code>{value}</code>
-          <Input
-            aria-label={`Meaning of ${value} in ${side.name}`}
-            placeholder="background"
-            value={structures.join(", ")}
-            onChange={(text) => rename(value, text)}
-          />
+          {partName ? (
+            <Checkbox checked={structures.length > 0} onChange={(isIn) => rename(value, isIn ? partName : "")}>
+              is the structure
+              <span class="visually-hidden">
+                , where {side.name} has {value}
+              </span>
+            </Checkbox>
+          ) : (
+            <Input
+              aria-label={`Meaning of ${value} in ${side.name}`}
+              placeholder="background"
+              value={structures.join(", ")}
+              onChange={(text) => rename(value, text)}
+            />
+          )}
         </li>
       ))}
       {side.labels.length > listedLabels && <li class="muted">and {side.labels.length - listedLabels} more</li>}

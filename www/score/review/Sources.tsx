@@ -63,6 +63,9 @@ export function Sources({ plan }: { plan: Plan }): JSX.Element {
                       required
                       aria-label={`Method of ${source.name}`}
                       value={source.method}
+                      problemWith={(text) =>
+                        text.trim() === plan.sides[0]?.name ? "That is the name of the true masks." : undefined
+                      }
                       onChange={(text) => rename(source, text.trim())}
                     />
                   )}
