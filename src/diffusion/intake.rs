@@ -13,6 +13,7 @@ use crate::formats::table::read_table;
 use crate::outline::OpticMask;
 use crate::scores::Attribute;
 use crate::scores::attributes::add_from_files;
+use crate::text::CsvText;
 
 /// Beyond this a column is more likely to hold ids, which must not end up in a model.
 const MAX_GROUPS: usize = 32;
@@ -128,6 +129,21 @@ impl TrainingSet {
         self.notes.push(format!("{} describes {} of the {} cases.", entry.name(), joined.matched_count, ids.len()));
         self.notes.extend(joined.notes);
         Ok(())
+    }
+
+    /// What all the case tables together say of each mask, as CSV. None without a table.
+    pub fn joined_table(&self) -> Option<String> {
+        let is_from_table = |column: &&Attribute| self.table_columns.contains(&column.name.to_ascii_lowercase());
+        let columns: Vec<&Attribute> = self.attributes.iter().filter(is_from_table).collect();
+        if columns.is_empty() {
+            return None;
+        }
+        let mut text = CsvText::default();
+        text.push_row(["id"].into_iter().chain(columns.iter().map(|column| column.name.as_str())));
+        for (case, mask) in self.masks.iter().enumerate() {
+            text.push_row([&mask.id].into_iter().chain(columns.iter().map(|column| &column.cells[case])));
+        }
+        Some(text.finish())
     }
 
     /// The usable masks, grouped by the column `by`.

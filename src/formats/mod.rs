@@ -36,6 +36,8 @@ pub enum FileKind {
     Other,
 }
 
+pub const TABLE_EXTENSIONS: &[&str] = &[".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"];
+
 /// An extension comes before any shorter one that it ends with.
 const EXTENSIONS: [(FileKind, &[&str]); 3] = [
     (
@@ -61,7 +63,7 @@ const EXTENSIONS: [(FileKind, &[&str]); 3] = [
             ".hdr.gz",
         ],
     ),
-    (FileKind::Table, &[".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"]),
+    (FileKind::Table, TABLE_EXTENSIONS),
     (FileKind::DetachedData, &[".raw", ".raw.gz", ".raw.bz2", ".zraw", ".img", ".img.gz"]),
 ];
 

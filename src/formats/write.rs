@@ -4,7 +4,7 @@ use std::io::Write;
 
 use ndarray::{ArrayView, Dimension};
 use rawzip::time::UtcDateTime;
-use rawzip::{CompressionMethod, ZipArchiveWriter};
+use rawzip::{CompressionMethod, DataDescriptorOutput, ZipArchiveWriter};
 use sirocco::Format;
 use sirocco::deflate::{Level, Writer};
 
@@ -54,22 +54,19 @@ fn encode_png(width: u32, height: u32, colour: png::ColorType, pixels: &[u8]) ->
 }
 
 /// A number type that an `.npy` can hold.
-pub trait NpyNumber: Copy {
+pub trait NpyNumber: bytemuck::Pod {
     const DTYPE: &str;
-    fn append_to(self, bytes: &mut Vec<u8>);
 }
 
 macro_rules! npy_numbers {
     ($($number:ty = $dtype:literal),*) => {$(
         impl NpyNumber for $number {
             const DTYPE: &str = $dtype;
-            fn append_to(self, bytes: &mut Vec<u8>) {
-                bytes.extend_from_slice(&self.to_le_bytes());
-            }
         }
     )*};
 }
 
+const _: () = assert!(cfg!(target_endian = "little"), "numbers are written as they lie in memory");
 npy_numbers!(u8 = "|u1", i8 = "|i1", i16 = "<i2", i32 = "<i4", i64 = "<i8", f32 = "<f4", f64 = "<f8");
 
 /// In C order. `ndarray::aview0` makes an array of one number.
@@ -79,10 +76,9 @@ pub fn npy<T: NpyNumber, D: Dimension>(array: ArrayView<T, D>) -> Vec<u8> {
     // The values start at a multiple of 64, after ten bytes of preamble and the header's newline.
     let length = (header.len() + 11).next_multiple_of(64) - 10;
     let header = format!("{header:0$}\n", length - 1);
-    let mut bytes = [MAGIC, &[1, 0], &(length as u16).to_le_bytes(), header.as_bytes()].concat();
-    bytes.reserve(array.len() * size_of::<T>());
-    array.iter().for_each(|value| value.append_to(&mut bytes));
-    bytes
+    let values = array.as_standard_layout();
+    let values = bytemuck::cast_slice(values.as_slice().expect("the standard layout is one slice"));
+    [MAGIC, &[1, 0], &(length as u16).to_le_bytes(), header.as_bytes(), values].concat()
 }
 
 /// From keys and the output of [`npy`].
@@ -92,19 +88,31 @@ pub fn npz(arrays: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>
 
 /// From paths, with `/` between folders, and contents.
 pub fn zip(files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>) -> Vec<u8> {
-    let mut archive = ZipArchiveWriter::new(Vec::new());
+    let mut archive = ZipWriter::new(Vec::new());
     for (path, content) in files {
-        add_file(&mut archive, path.as_ref(), content.as_ref()).expect("paths are shorter than 64 KiB");
+        archive.add(path.as_ref(), content.as_ref()).expect("paths are shorter than 64 KiB");
     }
     archive.finish().expect(IN_MEMORY)
 }
 
-fn add_file(archive: &mut ZipArchiveWriter<Vec<u8>>, path: &str, content: &[u8]) -> Result<(), rawzip::Error> {
-    let file = archive.new_file(path).compression_method(CompressionMethod::DEFLATE);
-    let (mut entry, config) = file.last_modified(UtcDateTime::from_unix(ZIP_EPOCH_S)).start()?;
-    let mut writer = config.wrap(Writer::new(Format::Deflate, Level::DEFAULT, &mut entry));
-    writer.write_all(content)?;
-    let (deflater, descriptor) = writer.finish()?;
-    deflater.finish()?;
-    entry.finish(descriptor).map(drop)
+/// For a zip that need not be in memory whole.
+pub struct ZipWriter<W>(ZipArchiveWriter<W>);
+
+impl<W: Write> ZipWriter<W> {
+    pub fn new(sink: W) -> Self {
+        Self(ZipArchiveWriter::new(sink))
+    }
+
+    pub fn add(&mut self, path: &str, content: &[u8]) -> Result<(), rawzip::Error> {
+        let file = self.0.new_file(path).compression_method(CompressionMethod::DEFLATE);
+        let (mut entry, _) = file.last_modified(UtcDateTime::from_unix(ZIP_EPOCH_S)).start()?;
+        let mut deflater = Writer::new(Format::Deflate, Level::DEFAULT, &mut entry);
+        deflater.write_all(content)?;
+        deflater.finish()?;
+        entry.finish(DataDescriptorOutput::new(crc32fast::hash(content), content.len() as u64)).map(drop)
+    }
+
+    pub fn finish(self) -> Result<W, rawzip::Error> {
+        self.0.finish()
+    }
 }

@@ -1,4 +1,4 @@
-//! A diffusion model, its samples from the CPU, and their files.
+//! A diffusion model, and its samples from the CPU.
 
 use std::rc::Rc;
 
@@ -9,11 +9,8 @@ use wasm_bindgen::prelude::*;
 
 use super::ByteSource;
 use super::lists::{all_to_js, all_to_rust};
-use crate::diffusion::{
-    self, Model, ModelInfo, Sample, SampleFormat, SampleOrder, SampleRecord, SampleSettings, Sampler, Sampling,
-};
+use crate::diffusion::{Model, ModelInfo, Sample, SampleOrder, SampleRecord, SampleSettings, Sampler, Sampling};
 use crate::files::GivenFile;
-use crate::formats::write;
 use crate::outline::{OpticMask, Point};
 
 #[derive(Serialize, Tsify)]
@@ -48,24 +45,10 @@ impl GeneratedSample {
         Self { record: sampling.record(sample, None), frames: flat(sample.frames.concat()), outlines: flat(outlines) }
     }
 
-    fn cloud(&self) -> Vec<Point> {
+    pub(super) fn cloud(&self) -> Vec<Point> {
         let length = self.frames.length();
         let last = self.frames.subarray(length.saturating_sub(3 * crate::outline::CLOUD_POINTS as u32), length);
         last.to_vec().as_chunks().0.to_vec()
-    }
-}
-
-#[derive(Serialize, Deserialize, Tsify)]
-pub struct SampleFile {
-    pub path: String,
-    #[serde(with = "serde_wasm_bindgen::preserve")]
-    #[tsify(type = "Uint8Array<ArrayBuffer>")]
-    pub bytes: js_sys::Uint8Array,
-}
-
-impl SampleFile {
-    fn new((path, bytes): (String, Vec<u8>)) -> Self {
-        Self { path, bytes: bytes.as_slice().into() }
     }
 }
 
@@ -128,30 +111,4 @@ impl DiffusionModel {
         let sample = |order| Ok(GeneratedSample::new(&sampling, &sampling.on_cpu(order)?).into_ts()?);
         all_to_rust(&orders)?.into_iter().map(sample).collect()
     }
-}
-
-/// One sample's files.
-#[wasm_bindgen(js_name = sampleFiles)]
-pub fn sample_files(
-    info: Ts<ModelInfo>,
-    sample: Ts<GeneratedSample>,
-    formats: Vec<Ts<SampleFormat>>,
-) -> Result<Vec<Ts<SampleFile>>, JsError> {
-    let (info, sample) = (info.to_rust()?, sample.to_rust()?);
-    let cloud = sample.cloud();
-    let mask = OpticMask::fill(&cloud, info.canvas.size).ok();
-    let file = |format: SampleFormat| format.file(&info, &sample.record, &cloud, mask.as_ref());
-    all_to_js(all_to_rust(&formats)?.into_iter().filter_map(file).map(SampleFile::new))
-}
-
-/// The CSV that lists the samples and marks them as synthetic.
-#[wasm_bindgen(js_name = sampleTable)]
-pub fn sample_table(info: Ts<ModelInfo>, records: Vec<Ts<SampleRecord>>) -> Result<Ts<SampleFile>, JsError> {
-    let table = diffusion::sample_table(&info.to_rust()?, &all_to_rust(&records)?);
-    Ok(SampleFile::new((diffusion::SAMPLE_TABLE_NAME.into(), table)).into_ts()?)
-}
-
-#[wasm_bindgen(js_name = zipSampleFiles)]
-pub fn zip_sample_files(files: Vec<Ts<SampleFile>>) -> Result<Vec<u8>, JsError> {
-    Ok(write::zip(all_to_rust(&files)?.into_iter().map(|file| (file.path, file.bytes.to_vec()))))
 }

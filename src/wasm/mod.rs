@@ -9,6 +9,7 @@ mod lists;
 mod packed;
 mod published;
 mod quality;
+mod sample_files;
 mod store;
 mod training;
 
@@ -27,6 +28,12 @@ pub fn on_panic(#[wasm_bindgen(unchecked_param_type = "(message: string) => void
         // The module traps next, so a failure to report has nowhere to go.
         let _ = REPORT.with_borrow(|report| report.unchecked_ref::<js_sys::Function>().call1(&JsValue::NULL, &message));
     }));
+}
+
+/// Files with these endings, in either case, are opened as tables.
+#[wasm_bindgen(js_name = tableExtensions)]
+pub fn table_extensions() -> Vec<String> {
+    crate::formats::TABLE_EXTENSIONS.iter().map(ToString::to_string).collect()
 }
 
 #[wasm_bindgen]

@@ -25,7 +25,7 @@ extern "C" {
     fn size(this: &ByteSource, handle: u32) -> Result<f64, js_sys::Error>;
 }
 
-fn io_error(error: js_sys::Error) -> std::io::Error {
+pub(super) fn io_error(error: js_sys::Error) -> std::io::Error {
     std::io::Error::other(String::from(error.to_string()))
 }
 

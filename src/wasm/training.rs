@@ -85,6 +85,12 @@ impl TrainingSession {
         Ok(listing.entries.iter().try_for_each(|entry| self.set.add_table(entry, source))?)
     }
 
+    /// The case tables as one CSV file with a row for each mask, if there are any.
+    #[wasm_bindgen(js_name = joinedTable)]
+    pub fn joined_table(&self) -> Option<Vec<u8>> {
+        self.set.joined_table().map(String::into_bytes)
+    }
+
     /// Chooses the column that the next training takes its groups from.
     #[wasm_bindgen(js_name = groupBy)]
     pub fn group_by(&mut self, column: Option<String>) -> Result<Ts<TrainingSummary>, JsError> {

@@ -64,13 +64,34 @@ test("with no data at all, a model is trained and its samples are compared with 
   await expect(page.getByText(/24 generated samples against 120 real ones/)).toBeVisible();
 });
 
-for (const tableComes of ["with the masks", "later"]) {
-  test(`samples take their groups to the quality view, from a table that comes ${tableComes}`, async ({ page }) => {
+const waysToGiveTables: Record<string, (page: Page, folder: string) => Promise<void>> = {
+  "with the masks": (page, folder) => page.getByLabel("Choose folder").setInputFiles(folder),
+  "in a zip with the masks": async (page, folder) => {
+    // More than the page writes at a time.
+    await generate(page, { Count: "400" }, /^400 masks/);
+    for (const format of ["red and blue", ".xyz clouds", "FairSeg .npz"]) await page.getByLabel(format).uncheck();
+    writeFileSync(`${folder}.zip`, await downloaded(button(page, "Download zip")));
+    await giveSet(page, "Training masks", `${folder}.zip`);
+    await expect(page.getByText("samples.csv describes 400 of the 400 cases")).toBeVisible();
+    await page.getByRole("spinbutton", { name: "Count", exact: true }).fill("24");
+  },
+  "later, one for each site": async (page, folder) => {
+    await page.getByLabel("Choose folder").setInputFiles(path.join(folder, "masks"));
+    const [header, ...rows] = readFileSync(path.join(folder, "samples.csv"), "utf8").trim().split("\n");
+    for (const [site, own] of [rows.slice(0, 12), rows.slice(12)].entries()) {
+      writeFileSync(`${folder}-${site}.csv`, [header, ...own].join("\n"));
+      await giveSet(page, "Case table", `${folder}-${site}.csv`);
+      await expect(page.getByText(`describes ${own.length} of the 30 cases`)).toBeVisible();
+    }
+  },
+};
+
+for (const [way, giveFiles] of Object.entries(waysToGiveTables)) {
+  test(`samples take their groups to the quality view, from tables that come ${way}`, async ({ page }) => {
     const folder = test.info().outputPath("eyes");
     segfair("sample", "--count", "30", "--formats", "masks", "--out", folder);
     await openPage(page, "generate");
-    await page.getByLabel("Choose folder").setInputFiles(tableComes === "later" ? path.join(folder, "masks") : folder);
-    if (tableComes === "later") await giveSet(page, "Case table", path.join(folder, "samples.csv"));
+    await giveFiles(page, folder);
     await page.getByLabel("Groups from").selectOption("phantom");
     await page.getByLabel("Training steps").fill("500");
     await button(page, "Train").click();
@@ -86,6 +107,7 @@ for (const tableComes of ["with the masks", "later"]) {
         .nth(1);
     await expect(generatedIn("healthy")).toHaveText("24");
     await expect(generatedIn("glaucoma")).toHaveText("0");
+    await expect(page.getByText("In no group of phantom")).toHaveCount(0);
 
     await giveSet(page, "Generated set", path.join(folder, "masks"));
     await expect(page.getByText("No phantom group is stated for the generated samples")).toBeVisible();

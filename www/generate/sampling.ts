@@ -19,10 +19,12 @@ import { findCopies, summary as trainingSummary } from "./training";
 
 /** The first samples keep every step, for the scrubber. */
 export const tracedCount = 12;
-/** The samples and their zip are held in memory. */
+/** The samples are held in memory. */
 export const maxCount = 20_000;
 const gpuBatchSize = 64;
 const cpuBatchSize = 8;
+/** The files of this many samples are in memory at a time. */
+const writtenTogether = 384;
 
 export type Backend = "auto" | "cpu" | "gpu";
 
@@ -177,32 +179,32 @@ function makeSamples(equalScale: boolean): Promise<void> {
   });
 }
 
-/** Makes the run's files and its table, and hands them to `use`. */
-export function withFiles(
-  { model, samples }: Run,
-  wanted: SampleFormat[],
-  use: (files: SampleFile[], table: SampleFile) => Promise<void> | void,
-): Promise<void> {
+interface FileTaker {
+  /** Called for the table, and then for the other files in order, a part at a time. */
+  take: (files: SampleFile[]) => Promise<void> | void;
+  finish: () => Promise<void> | void;
+}
+
+export function writeFiles({ model, samples }: Run, wanted: SampleFormat[], taker: FileTaker): Promise<void> {
   return job("Writing the files", async (advance) => {
     const { info } = model.summary;
-    const files = await pool.map(inBatches(samples, cpuBatchSize), async (worker, batch) => {
-      const made = await worker.call("filesOfSamples", info, batch, wanted);
-      advance(batch.length, samples.length);
-      return made;
-    });
-    await use(
-      files.flat(),
-      await clerk.call(
-        "sampleTable",
-        info,
-        samples.map(({ record }) => record),
-      ),
-    );
+    const records = samples.map(({ record }) => record);
+    await taker.take([await clerk.call("sampleTable", info, records)]);
+    for (const part of inBatches(samples, writtenTogether)) {
+      const files = await pool.map(inBatches(part, cpuBatchSize), async (worker, batch) => {
+        const made = await worker.call("filesOfSamples", info, batch, wanted);
+        advance(batch.length, samples.length);
+        return made;
+      });
+      await taker.take(files.flat());
+    }
+    await taker.finish();
   });
 }
 
 export function downloadZip(finished: Run): Promise<void> {
-  return withFiles(finished, formats.value, async (files, table) => {
-    download("synthetic-masks.zip", await clerk.call("zipSampleFiles", [table, ...files]), "application/zip");
+  return writeFiles(finished, formats.value, {
+    take: (files) => clerk.call("addToZip", files),
+    finish: async () => download("synthetic-masks.zip", await clerk.call("finishZip"), "application/zip"),
   });
 }

@@ -12,11 +12,12 @@ import {
   type SampleFormat,
   type SampleOrder,
   type SampleSettings,
+  SampleZip,
 } from "segfair";
 import { type Dropped, filesByHandle, givenFiles } from "../components/dropped";
 import { byteSource } from "../worker/byte-source";
 
-export { sampleTable, zipSampleFiles } from "segfair";
+export { sampleTable } from "segfair";
 
 /** Lets any worker open a model. With no files it is the bundled one. */
 export interface ModelFiles {
@@ -26,6 +27,7 @@ export interface ModelFiles {
 
 let loaded: { key: number; model: DiffusionModel; onGpu?: GpuDiffusionModel } | undefined;
 let gpu: DiffusionGpu | undefined;
+let zip: { writer: SampleZip; pieces: Blob[] } | undefined;
 
 function load({ key, files }: ModelFiles): NonNullable<typeof loaded> {
   if (loaded?.key === key) return loaded;
@@ -68,6 +70,23 @@ export async function sampleOnGpu(
 
 export function filesOfSamples(info: ModelInfo, samples: GeneratedSample[], formats: SampleFormat[]): SampleFile[] {
   return samples.flatMap((sample) => sampleFiles(info, sample, formats));
+}
+
+function openZip(): NonNullable<typeof zip> {
+  // The browser keeps blobs outside the page's memory, on disk if need be.
+  const pieces: Blob[] = [];
+  return (zip ??= { pieces, writer: new SampleZip((piece) => pieces.push(new Blob([piece]))) });
+}
+
+export function addToZip(files: SampleFile[]): void {
+  openZip().writer.add(files);
+}
+
+export function finishZip(): Blob {
+  const { writer, pieces } = openZip();
+  zip = undefined;
+  writer.finish();
+  return new Blob(pieces);
 }
 
 /** Samples of the built-in model with their table, to try training on. */

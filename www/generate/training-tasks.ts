@@ -1,6 +1,7 @@
 // Runs in the one worker that holds the training masks.
 import {
   type GeneratedSample,
+  type GivenFile,
   type NearestTrainingMask,
   type RealDistances,
   TrainingReader,
@@ -9,6 +10,7 @@ import {
 } from "segfair";
 import { type Dropped, filesByHandle, givenFiles } from "../components/dropped";
 import { byteSource } from "../worker/byte-source";
+import type { Contents } from "../worker/contents";
 
 const previewCount = 6;
 
@@ -21,8 +23,8 @@ function session(): TrainingSession {
 }
 
 /** Gives the number of files to read. */
-export function openTrainingMasks(files: Dropped[], labels: string | undefined): number {
-  reader = new TrainingReader(givenFiles(files), byteSource(filesByHandle(files, files.keys())), labels);
+export function openTrainingMasks(files: GivenFile[], contents: Contents, labels: string | undefined): number {
+  reader = new TrainingReader(files, byteSource(contents), labels);
   return reader.fileCount;
 }
 
@@ -35,6 +37,10 @@ export function readTrainingMasks(count: number): number {
 
 export function addTrainingTables(files: Dropped[]): void {
   session().addTables(givenFiles(files), byteSource(filesByHandle(files, files.keys())));
+}
+
+export function joinedTrainingTable(): Uint8Array | undefined {
+  return session().joinedTable();
 }
 
 export function groupTrainingMasks(column: string | undefined): TrainingSummary {

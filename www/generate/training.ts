@@ -3,10 +3,11 @@ import { effect, signal } from "@preact/signals";
 import type { GeneratedSample, RealDistances, TrainingSummary } from "segfair";
 import { setUnsaved } from "../app/unsaved";
 import { formatCount } from "../components/count";
-import { asDropped, type Dropped } from "../components/dropped";
+import { asDropped, type Dropped, filesByHandle, givenFiles } from "../components/dropped";
 import { messageOf } from "../components/Notice";
 import type { ProgressState } from "../components/Progress";
 import { Cancelled, CoreWorker } from "../worker/bridge";
+import { readAhead } from "../worker/contents";
 import { addModel } from "./models";
 
 const filesPerCall = 32;
@@ -25,8 +26,8 @@ export interface Training {
 }
 
 export const maskFiles = signal<Dropped[]>();
-/** Case tables that were dropped after the masks. */
-export const addedTables = signal<Dropped[]>([]);
+/** Every case table so far, as one. */
+export const joinedTable = signal<Dropped>();
 export const labels = signal("");
 export const summary = signal<TrainingSummary>();
 export const plannedSteps = signal<number>();
@@ -52,11 +53,13 @@ async function reporting(work: () => Promise<void>): Promise<void> {
 
 export function forgetMasks(): void {
   worker.stop();
-  addedTables.value = [];
-  maskFiles.value = summary.value = training.value = reading.value = trainingError.value = undefined;
+  maskFiles.value = joinedTable.value = summary.value = undefined;
+  training.value = reading.value = trainingError.value = undefined;
 }
 
 async function regroup(column: string | undefined): Promise<void> {
+  const bytes = await worker.call("joinedTrainingTable");
+  joinedTable.value = bytes && asDropped({ path: "training cases.csv", bytes });
   summary.value = await worker.call("groupTrainingMasks", column);
   plannedSteps.value ??= summary.value.default_steps;
 }
@@ -68,7 +71,8 @@ export function readMasks(files: Dropped[], labelSpec = ""): Promise<void> {
   [maskFiles.value, labels.value, reading.value] = [files, labelSpec, state];
   return reporting(async () => {
     try {
-      const total = await worker.call("openTrainingMasks", files, labelSpec.trim() || undefined);
+      const contents = await worker.unlessCancelled(readAhead(filesByHandle(files, files.keys())));
+      const total = await worker.call("openTrainingMasks", givenFiles(files), contents, labelSpec.trim() || undefined);
       for (let done = 0; done < total;) {
         done = await worker.call("readTrainingMasks", filesPerCall);
         reading.value = { ...state, done, total };
@@ -89,7 +93,6 @@ export function readExampleMasks(): Promise<void> {
 export function addTables(files: Dropped[]): Promise<void> {
   return reporting(async () => {
     await worker.call("addTrainingTables", files);
-    addedTables.value = [...addedTables.value, ...files];
     await regroup(summary.value?.attribute);
   });
 }

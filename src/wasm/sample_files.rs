@@ -1,0 +1,93 @@
+//! Generated samples as files, a table and a zip.
+
+use std::io::{BufWriter, Write};
+
+use serde::{Deserialize, Serialize};
+use tsify::{Ts, Tsify};
+use wasm_bindgen::prelude::*;
+
+use super::diffusion::GeneratedSample;
+use super::lists::{all_to_js, all_to_rust};
+use super::store::io_error;
+use crate::diffusion::{self, ModelInfo, SampleFormat, SampleRecord};
+use crate::formats::write::{self, ZipWriter};
+use crate::outline::OpticMask;
+
+#[derive(Serialize, Deserialize, Tsify)]
+pub struct SampleFile {
+    pub path: String,
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    #[tsify(type = "Uint8Array<ArrayBuffer>")]
+    pub bytes: js_sys::Uint8Array,
+}
+
+impl SampleFile {
+    fn new((path, bytes): (String, Vec<u8>)) -> Self {
+        Self { path, bytes: bytes.as_slice().into() }
+    }
+}
+
+/// One sample's files.
+#[wasm_bindgen(js_name = sampleFiles)]
+pub fn sample_files(
+    info: Ts<ModelInfo>,
+    sample: Ts<GeneratedSample>,
+    formats: Vec<Ts<SampleFormat>>,
+) -> Result<Vec<Ts<SampleFile>>, JsError> {
+    let (info, sample) = (info.to_rust()?, sample.to_rust()?);
+    let cloud = sample.cloud();
+    let mask = OpticMask::fill(&cloud, info.canvas.size).ok();
+    let file = |format: SampleFormat| format.file(&info, &sample.record, &cloud, mask.as_ref());
+    all_to_js(all_to_rust(&formats)?.into_iter().filter_map(file).map(SampleFile::new))
+}
+
+/// The CSV that lists the samples and marks them as synthetic.
+#[wasm_bindgen(js_name = sampleTable)]
+pub fn sample_table(info: Ts<ModelInfo>, records: Vec<Ts<SampleRecord>>) -> Result<Ts<SampleFile>, JsError> {
+    let table = diffusion::sample_table(&info.to_rust()?, &all_to_rust(&records)?);
+    Ok(SampleFile::new((diffusion::SAMPLE_TABLE_NAME.into(), table)).into_ts()?)
+}
+
+#[wasm_bindgen(js_name = zipSampleFiles)]
+pub fn zip_sample_files(files: Vec<Ts<SampleFile>>) -> Result<Vec<u8>, JsError> {
+    Ok(write::zip(all_to_rust(&files)?.into_iter().map(|file| (file.path, file.bytes.to_vec()))))
+}
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(typescript_type = "(piece: Uint8Array<ArrayBuffer>) => void")]
+    pub type PieceListener;
+}
+
+impl Write for PieceListener {
+    fn write(&mut self, piece: &[u8]) -> std::io::Result<usize> {
+        let called = self.unchecked_ref::<js_sys::Function>().call1(&JsValue::NULL, &js_sys::Uint8Array::from(piece));
+        called.map(|_| piece.len()).map_err(|thrown| io_error(thrown.unchecked_into()))
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+/// The same zip in pieces, for a run whose files are too many to hold at once.
+#[wasm_bindgen]
+pub struct SampleZip(ZipWriter<BufWriter<PieceListener>>);
+
+#[wasm_bindgen]
+impl SampleZip {
+    #[wasm_bindgen(constructor)]
+    pub fn new(listener: PieceListener) -> Self {
+        const PIECE_BYTES: usize = 1 << 20;
+        Self(ZipWriter::new(BufWriter::with_capacity(PIECE_BYTES, listener)))
+    }
+
+    pub fn add(&mut self, files: Vec<Ts<SampleFile>>) -> Result<(), JsError> {
+        Ok(all_to_rust(&files)?.iter().try_for_each(|file| self.0.add(&file.path, &file.bytes.to_vec()))?)
+    }
+
+    /// Gives the listener the last pieces.
+    pub fn finish(self) -> Result<(), JsError> {
+        Ok(self.0.finish()?.flush()?)
+    }
+}
