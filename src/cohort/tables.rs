@@ -3,6 +3,7 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::attributes::{JoinError, Joined, join};
+use super::wording::some_of;
 use super::{Choices, Plan, TableChoice, TableSummary, Topic};
 use crate::files::{Entry, Store};
 use crate::formats::table::{MAX_TABLE_BYTES, Table, read_table};
@@ -112,19 +113,31 @@ pub fn pool_tables(tables: &[Entry], options: &PoolOptions, store: &dyn Store) -
         return Ok(None);
     }
     let mut study = pool(&score_tables, options).map_err(|error| error.to_string())?.study;
-    let mut plan = Plan::default();
-    let (columns, hash) = join_tables(&case_tables, &study.case_ids, false, &Choices::default(), store, &mut plan);
-    if let Some(cause) = plan.obstacles.pop() {
-        return Err(cause);
-    }
-    merge(&mut study.attributes, columns, &study.case_ids)?;
-    study.notes.extend(plan.notes.into_iter().chain(plan.questions.into_iter().map(|question| question.text)));
-    study.input_hashes.extend(hash);
+    add_case_tables(&mut study, &case_tables, &Choices::default(), store)?;
     Ok(Some(study))
 }
 
+/// Merges the tables' columns with those that a study already has.
+pub fn add_case_tables(
+    study: &mut Study,
+    tables: &[Entry],
+    choices: &Choices,
+    store: &dyn Store,
+) -> Result<(), String> {
+    let mut plan = Plan::default();
+    let (columns, hash) = join_tables(tables, &study.case_ids, false, choices, store, &mut plan);
+    if let Some(cause) = plan.obstacles.into_iter().next() {
+        return Err(cause);
+    }
+    let paths = plan.tables.iter().filter(|table| table.is_used).map(|table| &table.path);
+    merge(&mut study.attributes, columns, &study.case_ids).map_err(|cause| format!("{}: {cause}", some_of(paths)))?;
+    study.notes.extend(plan.notes.into_iter().chain(plan.questions.into_iter().map(|question| question.text)));
+    study.input_hashes.extend(hash);
+    Ok(())
+}
+
 /// Columns of one name fill each other's gaps, as when each site has a table.
-pub fn merge(attributes: &mut Vec<Attribute>, columns: Vec<Attribute>, case_ids: &[String]) -> Result<(), String> {
+fn merge(attributes: &mut Vec<Attribute>, columns: Vec<Attribute>, case_ids: &[String]) -> Result<(), String> {
     for column in columns {
         let Some(earlier) = attributes.iter_mut().find(|earlier| earlier.name.eq_ignore_ascii_case(&column.name))
         else {

@@ -2,9 +2,9 @@
 
 use std::path::{MAIN_SEPARATOR, Path};
 
-use anyhow::{Context, Result, anyhow, bail};
-use segfair::cohort::tables::{join_tables, merge};
-use segfair::cohort::{Choices, Plan, TableChoice};
+use anyhow::{Context, Error, Result, bail};
+use segfair::cohort::tables::add_case_tables;
+use segfair::cohort::{Choices, TableChoice};
 use segfair::files::{Entry, list};
 use segfair::formats::table::{MAX_TABLE_BYTES, Table, TableError, read_table};
 use segfair::scores::{PoolOptions, Pooled, Study, pool};
@@ -34,7 +34,7 @@ pub fn read_pooled(arguments: &[String], mut options: PoolOptions) -> Result<Poo
 
 /// Merges a case table's columns with the study's own.
 pub fn add_cases(study: &mut Study, path: &Path, id_column: Option<&String>) -> Result<()> {
-    let (mut disk, mut plan) = (Disk::default(), Plan::default());
+    let mut disk = Disk::default();
     let listing = list(&disk.add(path)?, &disk);
     if let Some(problem) = listing.problems.first() {
         bail!("{problem}");
@@ -43,12 +43,5 @@ pub fn add_cases(study: &mut Study, path: &Path, id_column: Option<&String>) -> 
     }
     let chosen = |entry: &Entry| TableChoice { path: entry.path.clone(), is_used: true, id_column: id_column.cloned() };
     let choices = Choices { tables: listing.entries.iter().map(chosen).collect(), ..Choices::default() };
-    let (columns, hash) = join_tables(&listing.entries, &study.case_ids, false, &choices, &disk, &mut plan);
-    if let Some(obstacle) = plan.obstacles.first() {
-        bail!("{obstacle}");
-    }
-    merge(&mut study.attributes, columns, &study.case_ids).map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
-    study.notes.extend(plan.notes);
-    study.input_hashes.extend(hash);
-    Ok(())
+    add_case_tables(study, &listing.entries, &choices, &disk).map_err(Error::msg)
 }
