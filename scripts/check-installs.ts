@@ -1,9 +1,11 @@
 // Installs each of segfair's forms outside the checkout, as a user would, and scores a cohort with it.
 // Run `npm run build` first, and commit: cargo installs what git holds.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 import { chromium, type Page } from "@playwright/test";
 import type { Analysis } from "segfair";
@@ -11,7 +13,7 @@ import { build, preview } from "vite";
 import { drop, pageFile } from "../tests/browser/page.ts";
 import { launchOptions } from "./chromium.ts";
 import { executableName, npm, output, projectRoot, run, runPackage } from "./shell.ts";
-import { cargoTargetFolder, nativeEnvironment } from "./toolchain.ts";
+import { cacheFolder, cargoTargetFolder, nativeEnvironment } from "./toolchain.ts";
 import { wasmFolder } from "./wasm.ts";
 
 const scratch = mkdtempSync(path.join(os.tmpdir(), "segfair-installs-"));
@@ -113,10 +115,27 @@ console.log("ok: the npm package in a bundled page");
 
 const copy = path.join(folder("offline"), "segfair.html");
 copyFileSync(pageFile, copy);
-await inBrowser(async (page) => {
-  await page.context().setOffline(true);
-  await page.goto(pathToFileURL(copy).href);
+async function scoreInPage(page: Page, url: string): Promise<void> {
+  await page.goto(url);
   await drop(page.locator(".drop-zone"), inputs);
   await page.getByText(expected).first().waitFor();
+}
+await inBrowser(async (page) => {
+  await page.context().setOffline(true);
+  await scoreInPage(page, pathToFileURL(copy).href);
 });
 console.log("ok: the HTML file alone, offline");
+
+run("git", ["clone", "--quiet", projectRoot, folder("clone")]);
+// In its own process group, so that the server ends with npm.
+const started = spawn("npm", ["start"], {
+  cwd: folder("clone"),
+  env: { ...process.env, CARGO_TARGET_DIR: path.join(cacheFolder, "clone-target"), NO_COLOR: "1" },
+  stdio: ["ignore", "pipe", "inherit"],
+  detached: true,
+});
+let address: string | undefined;
+for await (const line of createInterface(started.stdout)) if ((address = /Local:\s+(\S+)/.exec(line)?.[1])) break;
+assert(address && started.pid, "npm start ended without serving the page");
+await inBrowser((page) => scoreInPage(page, address)).finally(() => process.kill(-Number(started.pid)));
+console.log("ok: npm start in a fresh clone");
