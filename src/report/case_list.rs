@@ -35,8 +35,10 @@ pub fn select(analyser: &Analyser, query: &CaseQuery, only_id: Option<&str>) -> 
         CaptionedCase { caption: format!("{name} {}{status}", numbers::value(query.metric, case.value)), id: case.id }
     });
     let label = if query.structure.parse::<f64>().is_ok() { "Label " } else { "" };
+    let of_method = if analyser.study().methods.len() > 1 { format!(" of {}", query.method) } else { String::new() };
+    let structure = numbers::capitalised(&query.structure);
     Ok(CaseSelection {
-        title: format!("{label}{} {name}, {}", numbers::capitalised(&query.structure), only_id.unwrap_or(&whose)),
+        title: format!("{label}{structure} {name}{of_method}, {}", only_id.unwrap_or(&whose)),
         structure: query.structure.clone(),
         method: query.method.clone(),
         cases: cases.collect(),

@@ -42,6 +42,14 @@ test("Drishti-GS", async ({ page }) => {
 test("Drishti-GS as its authors ship it", async ({ page }) => {
   await dropFiles(page, [data("drishti/as-published")]);
   await expect(page.getByLabel("Threshold of truth")).toHaveValue("255");
+  const values = page.getByRole("group", { name: "Values of the structure in truth" });
+  await expect(values.locator("label:has(:checked)")).toHaveText(["255"]);
+  await page.getByLabel("Threshold of truth").fill("191");
+  await page.keyboard.press("Enter");
+  await expect(values.locator("label:has(:checked)")).toHaveText(["191", "255"]);
+  await page.getByLabel("Threshold of truth").fill("255");
+  await page.keyboard.press("Enter");
+  await expect(values.locator("label:has(:checked)")).toHaveText(["255"]);
   await scoreButton(page).click();
   await expect(resultsHeading(page)).toBeVisible();
   const rows = rowsOf(await perCaseCsv(page));

@@ -107,15 +107,15 @@ test("opens the cases behind a cell or a point, by mouse and keyboard", async ({
     await expect(viewer).toBeHidden();
   }
   await race.locator("td.worst button").first().click();
-  await expectOpened("Cup Dice, race Black", cupsOf("Black")[0]?.id);
+  await expectOpened("Cup Dice of model 1, race Black", cupsOf("Black")[0]?.id);
   await race.locator("td.worst button").first().press("ArrowLeft");
   await page.keyboard.press("Enter");
-  await expectOpened("Cup Dice, race Asian", cupsOf("Asian")[0]?.id);
+  await expectOpened("Cup Dice of model 1, race Asian", cupsOf("Asian")[0]?.id);
   await race.locator("[data-target='2']").first().click();
-  await expectOpened("Cup Dice, race White", cupsOf("White")[0]?.id);
+  await expectOpened("Cup Dice of model 1, race White", cupsOf("White")[0]?.id);
   await race.locator(".point-stepper").first().press("ArrowRight");
   await page.keyboard.press("Enter");
-  await expectOpened("Cup Dice, race Black");
+  await expectOpened("Cup Dice of model 1, race Black");
 
   await race.locator("td.worst button").first().click();
   await viewer.getByRole("button", { name: "Close" }).click();

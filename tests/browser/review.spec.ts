@@ -1,7 +1,7 @@
-import { renameSync, rmSync } from "node:fs";
+import { cpSync, renameSync, rmSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { drop, expect, expectAccessible, openPage, test } from "./fixtures.ts";
-import { dropFiles, exampleCohort, resultsHeading, score, scoreButton } from "./scoring.ts";
+import { dropFiles, exampleCohort, perCaseCsv, resultsHeading, score, rowsOf, scoreButton } from "./scoring.ts";
 
 async function enter(page: Page, label: string, text: string): Promise<void> {
   await page.getByLabel(label).fill(text);
@@ -51,6 +51,20 @@ test("a renamed method keeps its labels and its pairs, and a structure has one c
   await expect(page.getByLabel("Meaning of 1 in U-Net")).toHaveValue("cup");
   await expect(page.getByLabel("Meaning of 2 in U-Net")).toHaveValue("rim");
   await expect(page.getByRole("row", { name: "eye_00002" })).toContainText("second try.png");
+});
+
+test("where each structure has its own file, ticks say which values are in it", async ({ page }) => {
+  const cohort = exampleCohort(4);
+  for (const part of ["OD", "OC"]) cpSync(cohort("truth"), cohort(`gt/${part}`), { recursive: true });
+  cpSync(cohort("truth"), cohort("pred"), { recursive: true });
+  await dropFiles(page, ["gt", "pred"].map(cohort));
+  const values = page.getByRole("group", { name: "Values of the structure in truth" });
+  await expect(values.locator("label:has(:checked)")).toHaveText(["1", "2"]);
+  await values.getByLabel("1").uncheck();
+  await expect(scoreButton(page)).toHaveText("Score 4 cases");
+  await scoreButton(page).click();
+  const cups = rowsOf(await perCaseCsv(page)).filter(({ structure }) => structure === "cup");
+  expect(cups.map(({ dice }) => dice)).toEqual(["1", "1", "1", "1"]);
 });
 
 test("what is being typed outlasts the answer to an earlier correction", async ({ page }) => {

@@ -19,7 +19,7 @@ function Distances({ samples, real }: { samples: GeneratedSample[]; real: RealDi
       const row = (name: string, distances: number[], stroke?: string): Plot.Markish =>
         Plot.tickX(
           distances.filter((_, at) => at % Math.ceil(distances.length / maxTicks) === 0),
-          { x: Plot.identity, y: () => name, stroke, strokeOpacity: 0.45 },
+          { x: Plot.identity, y: () => name, stroke, strokeOpacity: distances.length > 100 ? 0.45 : 0.9 },
         );
       return plot({
         width,
@@ -65,8 +65,9 @@ export function Copies({ run }: { run: Run }): JSX.Element | null {
     <>
       <h3>Copies of patients</h3>
       <Notice tone={copies.length > 0 ? "warning" : "info"}>
-        {copies.length} of {samples.length} samples lie within {real.copy_below_px.toFixed(1)} px of a training mask.
-        {copies.length > 0 && " The CSV flags them as copies: treat them as patient data."}
+        {copies.length} of {samples.length} samples {copies.length === 1 ? "lies" : "lie"} within{" "}
+        {real.copy_below_px.toFixed(1)} px of a training mask.
+        {copies.length > 0 && " The CSV flags each copy: treat it as patient data."}
       </Notice>
       {copies.length > 0 && <Gallery samples={copies.slice(0, maxShownCopies)} />}
       <Distances samples={samples} real={real} />

@@ -130,7 +130,7 @@ async function takeSteps(current: Training): Promise<void> {
       }
     }
     const file = new File([(await worker.call("trainedModelBytes")) as BlobPart], "segfair-model.safetensors");
-    const name = `${current.name}, ${formatCount(doneSteps())} steps`;
+    const name = `${current.name} (${formatCount(doneSteps())} steps)`;
     training.value = {
       ...current,
       modelKey: await addModel(name, [{ path: file.name, file }], false, current.modelKey),

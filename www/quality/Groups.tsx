@@ -24,7 +24,7 @@ const shownWords = computed(
 
 const tableHints: Record<Side, string> = {
   real: "drop a CSV or .xlsx with one row for each real sample",
-  generated: "optional, as are folders named after the groups",
+  generated: "optional. Folders named after the groups also work",
 };
 
 function TableZone({ side }: { side: Side }): JSX.Element {

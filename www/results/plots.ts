@@ -65,7 +65,7 @@ export function forestPlot(methods: GroupedScores[], axis: string): Drawing {
       frameHeightPx: labels.length * (18 + 9 * methods.length),
       marginLeft: roomPx(labels),
       series: seriesOf(names),
-      x: { ...valueAxis, label: axis, tickSpacing: 60 },
+      x: { ...valueAxis, label: axis, tickSpacing: 70 },
       y: groupAxis(labels),
       marks: [
         Plot.ruleX(methods, {
@@ -134,7 +134,7 @@ export function distributionPlot({ points, percentiles }: ScoreChart, labels: st
       width,
       frameHeightPx: 54 * labels.length,
       marginLeft: roomPx(labels),
-      x: { ...valueAxis, label: axis, tickSpacing: 60 },
+      x: { ...valueAxis, label: axis, tickSpacing: 70 },
       y: groupAxis(labels),
       marks: [
         targetDots(targets, { x: "value", y: jittered, fill: "fill", fillOpacity: 0.5, r: 2.5 }),

@@ -41,38 +41,29 @@ function Picture({ side: { name, thumbnail, is_soft }, labelColours }: Props): J
   );
 }
 
+/** Gives one value these structures, and the others those that they have. */
+function giveMeaning(side: SideSummary, changed: string, given: string[]): void {
+  const items = side.labels.flatMap(({ value, structures }) => {
+    const names = (value === changed ? given : structures).filter((name) => name.trim());
+    return (names.length > 0 ? names : ["background"]).map((name) => `${name}=${value}`);
+  });
+  chooseForSide(side.name, { labels: items.join(","), threshold: undefined });
+}
+
+/** A value may belong to several structures, with commas between them. */
 function LabelFields({ side, labelColours }: Props): JSX.Element {
-  // Where each structure has its own file, the file's name tells which it is, and a value is only in it or not.
-  const partName = side.parts[0] && (side.labels.flatMap(({ structures }) => structures)[0] ?? side.parts[0]);
-  /** A value may belong to several structures, with commas between them. */
-  function rename(changed: string, text: string): void {
-    const items = side.labels.flatMap(({ value, structures }) => {
-      const names = (value === changed ? text.split(",") : structures).filter((name) => name.trim());
-      return (names.length > 0 ? names : ["background"]).map((name) => `${name}=${value}`);
-    });
-    chooseForSide(side.name, { labels: items.join(","), threshold: undefined });
-  }
   return (
     <ul class="label-fields">
       {side.labels.slice(0, listedLabels).map(({ value, structures }, index) => (
         <li key={value} class="label-field">
           {!side.is_soft && <span class="swatch" style={{ background: labelColours[index] }} />}
           <code>{value}</code>
-          {partName ? (
-            <Checkbox checked={structures.length > 0} onChange={(isIn) => rename(value, isIn ? partName : "")}>
-              is the structure
-              <span class="visually-hidden">
-                , where {side.name} has {value}
-              </span>
-            </Checkbox>
-          ) : (
-            <Input
-              aria-label={`Meaning of ${value} in ${side.name}`}
-              placeholder="background"
-              value={structures.join(", ")}
-              onChange={(text) => rename(value, text)}
-            />
-          )}
+          <Input
+            aria-label={`Meaning of ${value} in ${side.name}`}
+            placeholder="background"
+            value={structures.join(", ")}
+            onChange={(text) => giveMeaning(side, value, text.split(","))}
+          />
         </li>
       ))}
       {side.labels.length > listedLabels && <li class="muted">and {side.labels.length - listedLabels} more</li>}
@@ -80,9 +71,31 @@ function LabelFields({ side, labelColours }: Props): JSX.Element {
   );
 }
 
+/** Where each structure has its own file, the file's name tells which it is, and a value is only in it or not. */
+function PartValues({ side }: Props): JSX.Element {
+  const anyName = [...side.labels.flatMap(({ structures }) => structures), ...side.parts].slice(0, 1);
+  return (
+    <div class="row label-fields" role="group" aria-label={`Values of the structure in ${side.name}`}>
+      The structure is
+      {side.labels.slice(0, listedLabels).map(({ value, structures }) => (
+        <Checkbox
+          key={value}
+          class="chip"
+          disabled={side.threshold !== undefined}
+          checked={structures.length > 0}
+          onChange={(isIn) => giveMeaning(side, value, isIn ? anyName : [])}
+        >
+          {value}
+        </Checkbox>
+      ))}
+    </div>
+  );
+}
+
 function SideCard({ side, labelColours, chosen }: Props & { chosen: SideChoice | undefined }): JSX.Element {
   const { name, labels, parts, threshold, axes_options, key_options } = side;
   const hasLevels = !side.is_soft || labels.length > 1;
+  const Values = parts.length > 0 ? PartValues : LabelFields;
   return (
     <section class="panel side-card" aria-label={`Labels of ${name}`}>
       <div>
@@ -93,7 +106,7 @@ function SideCard({ side, labelColours, chosen }: Props & { chosen: SideChoice |
           {parts.length > 0 &&
             `. One file each for ${parts.slice(0, 6).join(", ")}${parts.length > 6 ? " and more" : ""}, all read like the one shown`}
         </p>
-        {hasLevels && <LabelFields {...{ side, labelColours }} />}
+        {hasLevels && <Values {...{ side, labelColours }} />}
         <div class="row">
           {(side.is_soft || threshold !== undefined) && (
             <OptionalNumber

@@ -45,7 +45,9 @@ export function Sources({ plan }: { plan: Plan }): JSX.Element {
           <tbody>
             {sources.map((source) => (
               <tr key={source.name}>
-                <th scope="row">{source.name}</th>
+                <th scope="row" class="set-name">
+                  {source.name}
+                </th>
                 <td class="number">{formatCount(source.mask_count)}</td>
                 <td class="muted wide-only">{source.example}</td>
                 <td>
