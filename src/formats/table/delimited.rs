@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use csv::{Reader, ReaderBuilder};
+use csv::{Reader, ReaderBuilder, StringRecord};
 
 use super::{MAX_CELLS, TableError, trimmed};
 
@@ -22,8 +22,11 @@ pub fn read(text: &str, prefer_tabs: bool) -> Result<Vec<Vec<String>>, TableErro
     if text.bytes().filter(|&byte| byte == separator || byte == b'\n').count() > MAX_CELLS {
         return Err(TableError::TooLarge);
     }
-    let records = reader(&text, separator).into_records();
-    records.map(|record| Ok(record.map_err(|_| TableError::NotATable)?.iter().map(trimmed).collect())).collect()
+    let (mut reader, mut record, mut rows) = (reader(&text, separator), StringRecord::new(), Vec::new());
+    while reader.read_record(&mut record).map_err(|_| TableError::NotATable)? {
+        rows.push(record.iter().map(trimmed).collect());
+    }
+    Ok(rows)
 }
 
 fn reader(text: &str, separator: u8) -> Reader<&[u8]> {

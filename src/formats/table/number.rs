@@ -88,7 +88,8 @@ fn is_plain_integer(text: &str) -> bool {
 
 /// Already spelled as it should be, with a point that cannot be grouping thousands.
 fn is_plain_decimal(text: &str) -> bool {
-    text.split_once('.').is_some_and(|(_, fraction)| fraction.len() != 3) && text.parse::<f64>().is_ok()
+    let Some((whole, fraction)) = text.split_once('.') else { return false };
+    fraction.len() != 3 && (is_plain_integer(whole) && is_plain_integer(fraction) || text.parse::<f64>().is_ok())
 }
 
 /// `text` as Rust spells a number, if it is one with this decimal mark.

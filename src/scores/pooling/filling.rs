@@ -91,6 +91,7 @@ pub(super) fn fill(
     if kept.is_empty() {
         return Err(PoolError::NoCommonCase(study.methods.clone()));
     }
+    study.scores.reserve_exact(slots.methods * kept.len() * slots.structures);
     for method in 0..slots.methods {
         for (index, &case) in kept.iter().enumerate() {
             for structure in 0..slots.structures {
@@ -144,14 +145,15 @@ fn add_sites(sheets: &[Sheet], sheet_of_case: &[Option<usize>], study: &mut Stud
 /// Gives each failure the worst score where its table gave none. A table does not know the image's diagonal, so the
 /// largest distance in any table stands in for it.
 fn penalise_failures(study: &mut Study) {
+    let has_failed = |index: &usize| matches!(study.scores[*index].status, Status::Missed | Status::Invented);
+    let failures: Vec<usize> = (0..study.scores.len()).filter(has_failed).collect();
     let mut stood_in = BTreeSet::new();
     for measure in MEASURES.iter().filter(|measure| matches!(measure.kind, Kind::Overlap | Kind::Distance)) {
-        let Some(largest) = study.scores.iter().filter_map(|score| measure.get(score.measures)).reduce(f64::max) else {
-            continue;
-        };
-        for (index, score) in study.scores.iter_mut().enumerate() {
-            let value = (measure.field)(&mut score.measures);
-            if matches!(score.status, Status::Missed | Status::Invented) && value.is_none() {
+        let values = study.scores.iter_mut().filter_map(|score| *(measure.field)(&mut score.measures));
+        let Some(largest) = values.reduce(f64::max) else { continue };
+        for &index in &failures {
+            let value = (measure.field)(&mut study.scores[index].measures);
+            if value.is_none() {
                 *value = Some(if measure.kind == Kind::Distance { largest } else { 0.0 });
                 stood_in.extend((measure.kind == Kind::Distance).then_some(index));
             }

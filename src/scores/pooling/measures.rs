@@ -29,14 +29,13 @@ pub(super) fn shared<T: PartialEq + Copy>(
 /// Drops each measure that some table lacks, or gives in a unit that may not be the others'.
 pub(super) fn keep_shared_measures(sheets: &mut [Sheet], study: &mut Study) -> Result<(), PoolError> {
     fn only_variant(sheet: &Sheet) -> Option<&'static str> {
-        let given = MEASURES.iter().filter(|m| sheet.rows.iter().any(|row| m.get(row.measures).is_some()));
-        let variants: Vec<&str> = given.filter_map(|measure| measure.name.strip_prefix("hd95_")).collect();
+        let variants: Vec<&str> = sheet.measure_names.iter().filter_map(|name| name.strip_prefix("hd95_")).collect();
         (variants.len() == 1).then(|| variants[0])
     }
     shared(sheets, "the HD95 variant", only_variant, String::from)?;
     let mut dropped = Vec::new();
     for measure in &MEASURES {
-        let gives = |sheet: &Sheet| sheet.rows.iter().any(|row| measure.get(row.measures).is_some());
+        let gives = |sheet: &Sheet| sheet.measure_names.contains(&measure.name);
         let has_unit = measure.kind == Kind::Distance || measure.name == "nsd" || measure.name.ends_with("_size");
         let fits = |sheet: &Sheet| {
             let could_give = sheet.rows.iter().any(|row| row.status == Status::Ok);

@@ -36,13 +36,13 @@ pub(super) struct Placed<'a> {
 }
 
 /// For the rows that name no method. Tables of the same cases are methods, and tables of different cases are sites.
-fn default_methods(sheets: &[Sheet], options: &PoolOptions) -> Vec<String> {
+fn default_methods<'a>(sheets: &'a [Sheet<'a>], options: &PoolOptions) -> Vec<String> {
     let mut sheet_of_row = HashMap::new();
     let mut rows = (0..).zip(sheets).flat_map(|(index, sheet)| sheet.rows.iter().map(move |row| (index, row)));
-    let overlap = rows.any(|(index, row)| {
+    let is_in_another = |(index, row): (usize, &'a Row<'a>)| {
         *sheet_of_row.entry((site_cell(&sheets[index], row), row.id, &row.structure)).or_insert(index) != index
-    });
-    if options.separate_sites || !overlap {
+    };
+    if options.separate_sites || sheets.len() == 1 || !rows.any(is_in_another) {
         return vec!["model".into(); sheets.len()];
     }
     let stem = |sheet: &Sheet, depth: usize| {
@@ -68,7 +68,7 @@ fn ids_collide(sheets: &[Sheet]) -> bool {
             path != sheet.path && first != size
         };
         site_cell(sheet, row).is_some_and(|site| !agree(sites.entry(row.id).or_insert(site), site))
-            || row.measures.truth_size.is_some_and(other_size)
+            || (sheets.len() > 1 && row.measures.truth_size.is_some_and(other_size))
     })
 }
 
@@ -83,7 +83,7 @@ pub(super) fn place<'a>(
         study.notes.push("Each site has its own ids, so the site was put in front of each case and patient id.".into());
     }
     let (mut methods, mut cases, mut structures) = (Names::default(), Names::default(), Names::default());
-    let mut placed = Vec::new();
+    let mut placed = Vec::with_capacity(sheets.iter().map(|sheet| sheet.rows.len()).sum());
     for (index, sheet) in sheets.iter().enumerate() {
         let given_name = options.method_names.get(index).and_then(Option::as_deref);
         let has_several = sheet.rows.iter().any(|row| row.method != sheet.rows[0].method);

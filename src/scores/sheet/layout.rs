@@ -156,8 +156,8 @@ impl<'a> Layout<'a> {
             self.unit = self.unit.take().or(of.unit);
             // One stray value is a mistake to report, so most of the values above zero must be above 1.
             let values = table.rows.iter().filter_map(|row| parse_number(row[column].trim_end_matches('%')));
-            let excess: i64 = values.filter(|&value| value > 0.0).map(|value| if value > 1.001 { 1 } else { -1 }).sum();
-            let in_percent = matches!(MEASURES[of.measure].kind, Kind::Overlap | Kind::Rate) && excess > 0;
+            let votes = values.filter(|&value| value > 0.0).map(|value| if value > 1.001 { 1 } else { -1 });
+            let in_percent = matches!(MEASURES[of.measure].kind, Kind::Overlap | Kind::Rate) && votes.sum::<i64>() > 0;
             self.scores.push(ScoreColumn { column, measure: of.measure, structure: of.rest, in_percent });
         }
         Ok(())

@@ -51,6 +51,8 @@ pub struct Row<'a> {
 pub struct Sheet<'a> {
     pub path: &'a str,
     pub rows: Vec<Row<'a>>,
+    /// The names of the measures that some row has.
+    pub measure_names: Vec<&'static str>,
     /// Each one's column and name.
     pub attributes: Vec<(usize, &'a str)>,
     pub unit: Option<Unit>,
@@ -94,7 +96,7 @@ impl<'a> Sheet<'a> {
         };
 
         let mut provenance = Vec::new();
-        let mut rows = Vec::new();
+        let mut rows = Vec::with_capacity(table.rows.len());
         let provenance_column = find(table, &["provenance"]).filter(|_| layout.ours);
         for cells in &table.rows {
             let id = &cells[layout.id];
@@ -131,8 +133,12 @@ impl<'a> Sheet<'a> {
             provenance.push(Provenance::Input(InputHash { input: "scores".into(), file_count: 1, hash }));
         }
         let says_true = |column: usize| table.rows.iter().any(|row| row[column].eq_ignore_ascii_case("true"));
+        let has_column = |index: &usize| layout.scores.iter().any(|of| of.measure == *index);
+        let measures = (0..MEASURES.len()).filter(has_column).map(|index| &MEASURES[index]);
+        let given = measures.filter(|measure| rows.iter().any(|row| measure.get(row.measures).is_some()));
         Ok(Self {
             path,
+            measure_names: given.map(|measure| measure.name).collect(),
             attributes: layout.attributes(&rows),
             rows,
             unit,

@@ -38,7 +38,7 @@ impl<'a> Layout<'a> {
         }
         let of_kind = |kind: Kind| columns.iter().filter(move |of| MEASURES[of.measure].kind == kind);
         let distances: Vec<Option<f64>> =
-            of_kind(Kind::Distance).map(|of| MEASURES[of.measure].get(measures)).collect();
+            of_kind(Kind::Distance).map(|of| *(MEASURES[of.measure].field)(&mut measures)).collect();
         let overlap = measures.dice.or(measures.iou);
         let no_distance = !distances.is_empty() && distances.iter().all(|distance| distance.unwrap_or(0.0) == 0.0);
         let stated = self.status.map(|column| {
