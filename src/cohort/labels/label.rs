@@ -47,6 +47,10 @@ impl Label {
         self.number().is_some_and(|number| number.fract() == 0.0)
     }
 
+    pub fn is_fraction(self) -> bool {
+        self.number().is_some() && !self.is_whole_number()
+    }
+
     pub fn channels(self) -> [f32; 3] {
         match self {
             Self::Number(grey) => [grey; 3],

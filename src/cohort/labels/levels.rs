@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Label;
+use super::numbering::Numbering;
 use crate::mask::Mask;
 
 /// A file with more distinct values is continuous.
@@ -34,15 +35,19 @@ pub type Tally = BTreeMap<Label, Count>;
 
 /// `None` for a continuous file.
 pub fn tally(mask: &Mask, by_colour: bool) -> Option<Tally> {
-    let mut tally = Tally::new();
+    let mut numbering = Numbering::new(|value| Label::of(value, &mask.values, by_colour));
+    let mut counts: Vec<Count> = Vec::new();
     for (range, value) in mask.spans() {
-        let count = tally.entry(Label::of(value, &mask.values, by_colour)).or_default();
-        *count = Count { voxels: count.voxels + range.len() as u64, runs: count.runs + 1 };
-        if tally.len() > MAX_TALLIED {
+        let number = numbering.number(value);
+        if number == MAX_TALLIED {
             return None;
+        } else if number == counts.len() {
+            counts.push(Count::default());
         }
+        counts[number].voxels += range.len() as u64;
+        counts[number].runs += 1;
     }
-    Some(tally)
+    Some(numbering.into_numbers().into_iter().map(|(label, number)| (label, counts[number])).collect())
 }
 
 /// How a file's values are brought back to levels.
@@ -54,8 +59,10 @@ pub enum Repair {
 impl Repair {
     /// `None` if the values are levels already, or are no labels at all. `known` are the levels of the other files.
     pub fn find(mask: &Mask, tally: Option<&Tally>, known: &[Label]) -> Option<Self> {
-        let offsets = || mask.runs.iter().map(|run| (run.value - run.value.round()).abs());
-        if offsets().any(|offset| offset > 0.0) {
+        let offsets = || mask.runs.iter().map(|run| (run.value - run.value.round_ties_even()).abs());
+        if tally.is_none_or(|tally| tally.keys().any(|&label| label.is_fraction()))
+            && offsets().any(|offset| offset > 0.0)
+        {
             return offsets().all(|offset| offset <= MAX_ROUNDING).then_some(Self::Round);
         }
         let levels = if mask.lossy { lossy_levels(tally?, known) } else { levels_among_strays(tally?) }?;

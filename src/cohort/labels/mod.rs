@@ -2,6 +2,7 @@
 
 mod label;
 mod levels;
+mod numbering;
 mod proposal;
 mod reading;
 mod spec;

@@ -1,10 +1,9 @@
 //! Turns a decoded mask into named structures.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use super::levels::{Repair, tally};
+use super::numbering::Numbering;
 use super::{Label, LabelSpec};
 use crate::cohort::names::{CUP, DISC, RIM};
 use crate::formats::MaskOptions;
@@ -94,20 +93,17 @@ impl Reading {
             }
             _ => Vec::new(),
         };
-        let mut targets_of: BTreeMap<Label, Vec<usize>> = BTreeMap::new();
+        let label_of = |value| repair(Label::of(value, &mask.values, self.by_colour));
+        let (mut numbering, mut targets_of) = (Numbering::new(label_of), Vec::new());
         for (range, value) in mask.spans() {
-            let label = repair(Label::of(value, &mask.values, self.by_colour));
-            if let Some(targets) = targets_of.get(&label) {
-                targets.iter().for_each(|&target| structures[target].1.push(range.clone()));
-                continue;
-            }
-            if targets_of.len() == MAX_LABELS {
+            let number = numbering.number(value);
+            if number == MAX_LABELS {
                 return Err(Misfit::TooManyValues);
+            } else if number == targets_of.len() {
+                self.check_palette(value, &mask.values)?;
+                targets_of.push(self.targets(label_of(value), &mut structures)?);
             }
-            self.check_palette(value, &mask.values)?;
-            let targets = self.targets(label, &mut structures)?;
-            targets.iter().for_each(|&target| structures[target].1.push(range.clone()));
-            targets_of.insert(label, targets);
+            targets_of[number].iter().for_each(|&target| structures[target].1.push(range.clone()));
         }
         Ok(structures)
     }
@@ -115,7 +111,7 @@ impl Reading {
     /// The structures that a value belongs to. A numbered one is added when first met.
     fn targets(&self, label: Label, structures: &mut Structures) -> Result<Vec<usize>, Misfit> {
         match &self.meaning {
-            Meaning::Listed(spec) if !spec.lists(label) && (!spec.background.is_empty() || is_fraction(label)) => {
+            Meaning::Listed(spec) if !spec.lists(label) && (!spec.background.is_empty() || label.is_fraction()) => {
                 Err(Misfit::UnlistedValue(label, spec.to_string()))
             }
             Meaning::Listed(spec) => {
@@ -136,10 +132,6 @@ impl Reading {
             && !self.palette.contains(&(colour, index));
         if is_moved && matches!(values, Values::PaletteIndices(_)) { Err(Misfit::OtherPalette) } else { Ok(()) }
     }
-}
-
-fn is_fraction(label: Label) -> bool {
-    label.number().is_some() && !label.is_whole_number()
 }
 
 /// The names that [`complete_optic`] leaves.
