@@ -72,11 +72,23 @@ pub struct StudyAnalyser {
     study: Study,
     /// Kept while the same order is paged through.
     list: Option<(AnalysisOptions, Option<CaseListOrder>, CaseList)>,
+    /// The last whole analysis, by its options and whether it is shareable, so that more exports need no resampling.
+    analysed: Option<((AnalysisOptions, bool), Analysis)>,
 }
 
 impl StudyAnalyser {
     fn analyser(&self, options: &Ts<AnalysisOptions>) -> Result<Analyser<'_>, JsError> {
         Ok(Analyser::new(&self.study, &options.to_rust()?)?)
+    }
+
+    fn analysis(&mut self, options: &Ts<AnalysisOptions>, shareable: bool) -> Result<&Analysis, JsError> {
+        let key = (options.to_rust()?, shareable);
+        let analysis = match self.analysed.take() {
+            Some((held_key, analysis)) if held_key == key => analysis,
+            _ if shareable => self.analyser(options)?.into_shareable()?.analyse()?,
+            _ => self.analyser(options)?.analyse()?,
+        };
+        Ok(&self.analysed.insert((key, analysis)).1)
     }
 }
 
@@ -86,7 +98,7 @@ impl StudyAnalyser {
     pub fn new(study: &Ts<Study>) -> Result<Self, JsError> {
         let study = study.to_rust()?;
         check_shape(&study)?;
-        Ok(Self { study, list: None })
+        Ok(Self { study, list: None, analysed: None })
     }
 
     /// The same from a study without its scores, each score's status, and an array for each field of its measures.
@@ -103,12 +115,12 @@ impl StudyAnalyser {
             study.set_measure(field, &values.to_vec())?;
         }
         check_shape(&study)?;
-        Ok(Self { study, list: None })
+        Ok(Self { study, list: None, analysed: None })
     }
 
     /// The whole analysis, with intervals and tests.
-    pub fn analyse(&self, options: &Ts<AnalysisOptions>) -> Result<Ts<Analysis>, JsError> {
-        Ok(self.analyser(options)?.analyse()?.into_ts()?)
+    pub fn analyse(&mut self, options: &Ts<AnalysisOptions>) -> Result<Ts<Analysis>, JsError> {
+        Ok(Ts::from_rust(self.analysis(options, false)?)?)
     }
 
     /// The main tables without their intervals, in milliseconds.
@@ -194,28 +206,29 @@ impl StudyAnalyser {
 
     /// A shareable export has no ids or file names, and no group of fewer than 5 patients. HTML always is.
     pub fn export(
-        &self,
+        &mut self,
         options: &Ts<AnalysisOptions>,
         format: &Ts<ExportFormat>,
         shareable: bool,
     ) -> Result<String, JsError> {
-        let (analyser, format) = (self.analyser(options)?, format.to_rust()?);
-        let analyser = if shareable || format.is_always_shareable() { analyser.into_shareable()? } else { analyser };
-        Ok(report::export(&analyser.analyse()?, format))
+        let format = format.to_rust()?;
+        Ok(report::export(self.analysis(options, shareable || format.is_always_shareable())?, format))
     }
 
     /// An export that is not shareable, with no new resampling, from the breakdown of every `part` under these options.
     #[wasm_bindgen(js_name = exportParts)]
     pub fn export_parts(
-        &self,
+        &mut self,
         options: &Ts<AnalysisOptions>,
         format: &Ts<ExportFormat>,
         breakdowns: Vec<Ts<Breakdown>>,
     ) -> Result<String, JsError> {
-        let (analyser, chosen) = (self.analyser(options)?, format.to_rust()?);
+        let chosen = format.to_rust()?;
         if chosen.is_always_shareable() {
             return self.export(options, format, true);
-        } else if breakdowns.len() != analyser.part_count() {
+        }
+        let analyser = self.analyser(options)?;
+        if breakdowns.len() != analyser.part_count() {
             return Err(JsError::new("give the breakdown of every part, in order"));
         }
         Ok(report::export(&analyser.assemble(all_to_rust(&breakdowns)?), chosen))
