@@ -22,17 +22,23 @@ const inScratch = (name: string): string => path.join(scratchFolder, name);
 const checkpoint = ["--model", inScratch("checkpoint.pt"), "--stats", inScratch("stats.pt")];
 const chainSteps = 100;
 const cudaClouds = 1024;
+const small = { count: 300, steps: "10000" };
+const large = { count: 3000, steps: "50000" };
 
 function sample(out: string, count: number, ...more: string[]): ReturnType<typeof timeCommand> {
   return timeCommand(["sample", "--count", String(count), "--seed", String(seed), "--out", inScratch(out), ...more]);
 }
 
-async function bundledModel(peerMs: number): Promise<void> {
-  const count = flags.large ? 3000 : 300;
+async function bundledModel(count: number, peerMs: number): Promise<void> {
   const peer = { name: "FairDiff, PyTorch and OpenCV", ms: count * peerMs };
   const job = `${count} masks from the built-in model`;
-  report(job, "command line, 1 thread, PNGs", sample("one", count, "--threads", "1", "--formats", "masks"), peer);
-  report(job, "command line, 1 thread, every format", sample("all", count, "--threads", "1"), peer);
+  report(
+    job,
+    "command line, 1 thread, PNGs",
+    sample(`pngs-${count}`, count, "--threads", "1", "--formats", "masks"),
+    peer,
+  );
+  report(job, "command line, 1 thread, every format", sample(`all-${count}`, count, "--threads", "1"), peer);
 
   const inPackage = timePackage({ count, seed }, ({ DiffusionModel }, _, { count, seed }) => () => {
     const model = DiffusionModel.bundled();
@@ -55,11 +61,11 @@ async function bundledModel(peerMs: number): Promise<void> {
   report(job, "page, 1 worker, and a zip of every format", { ...inPage, ms: inPage.ms + zipMs }, peer);
 }
 
-async function training(): Promise<void> {
-  const steps = flags.large ? "50000" : "10000";
-  const masks = inScratch("one/masks");
-  const native = timeCommand(["train", "--masks", masks, "--steps", steps, "--out", inScratch("model.safetensors")]);
-  report(`Training, ${steps} steps`, "command line", native);
+/** On the masks that `bundledModel` wrote. */
+async function training(count: number, steps: string): Promise<void> {
+  const [masks, job] = [inScratch(`pngs-${count}/masks`), `Training on ${count} masks, ${steps} steps`];
+  const native = timeCommand(["train", "--masks", masks, "--steps", steps, "--out", inScratch(`${count}.safetensors`)]);
+  report(job, "command line", native);
   const inPackage = timePackage({ masks, steps: Number(steps) }, ({ TrainingReader }, fs, { masks, steps }) => () => {
     const names = fs.readdirSync(masks);
     const contents = names.map((name) => fs.readFileSync(`${masks}/${name}`));
@@ -69,7 +75,7 @@ async function training(): Promise<void> {
     // In parts, as a program that shows progress would.
     while (session.advance(100) !== undefined);
   });
-  report(`Training, ${steps} steps`, "JS package", inPackage, { name: "the command line", ms: native.ms });
+  report(job, "JS package", inPackage, { name: "the command line", ms: native.ms });
   const inPage = await timePage("generate", 1, (page) =>
     elapsedMs(async () => {
       await page.getByLabel("Choose folder").setInputFiles(masks);
@@ -78,7 +84,7 @@ async function training(): Promise<void> {
       await page.getByText("Trained after").waitFor();
     }),
   );
-  report(`Training, ${steps} steps`, "page", inPage, { name: "the command line", ms: native.ms });
+  report(job, "page", inPage, { name: "the command line", ms: native.ms });
 }
 
 /** The best of three runs of `steps` denoiser calls. The peer is spared the reverse step's arithmetic and its noise. */
@@ -149,7 +155,10 @@ export default async function benchmark(): Promise<void> {
     "--cuda",
     String(cudaClouds),
   ]);
-  await bundledModel(peer.chain_ms + peer.fill_ms);
+  for (const { count, steps } of flags.large ? [small, large] : [small]) {
+    await bundledModel(count, peer.chain_ms + peer.fill_ms);
+    await training(count, steps);
+  }
   const native = sample("fairdiff", 8, ...checkpoint, "--threads", "1", "--formats", "clouds");
   report(`FairDiff's network, 8 clouds, ${chainSteps} steps`, "command line, 1 thread", native, {
     name: "PyTorch",
@@ -163,5 +172,4 @@ export default async function benchmark(): Promise<void> {
     });
   }
   await fairdiffInBrowser();
-  await training();
 }

@@ -205,5 +205,5 @@ export default async function qualityBenchmark(): Promise<void> {
   await timeMaskFiles(200);
   if (!flags.large) return;
   await timeScores(10_000, false);
-  await timeMaskFiles(2000);
+  await timeMaskFiles(1000);
 }

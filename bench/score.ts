@@ -62,6 +62,12 @@ const everyPageRun: PageRun[] = [
   { workers: 2, isZipped: true },
 ];
 
+/** Runs in the page, which shows labels that it inferred from greys before it scores. */
+const confirmAtOnce = `new MutationObserver((_, observer) => {
+  const button = document.querySelector(".review-actions .primary");
+  if (button) [observer.disconnect(), button.click()];
+}).observe(document.body, { childList: true, subtree: true })`;
+
 function scoreInPackage(folder: string): ReturnType<typeof timePackage<string, (number | undefined)[]>> {
   return timePackage(folder, ({ MaskCohort, StudyAnalyser }, fs, root) => () => {
     const masks = ["truth", "pred"].flatMap((side) =>
@@ -108,6 +114,7 @@ async function timeScoring(
   if (pageRuns.some(({ isZipped }) => isZipped)) output(python, ["-m", "zipfile", "-c", zip, truth, pred, table]);
   for (const { workers, isHosted, isZipped } of pageRuns) {
     const toTables = async (page: Page): Promise<number> => {
+      await page.evaluate(confirmAtOnce);
       const ms = await dropUntil(page, isZipped ? [zip] : contentsOf(folder), ".attribute table");
       // The intervals count towards the peak memory.
       await page.locator(finishedResults).waitFor();
