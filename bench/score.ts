@@ -68,7 +68,7 @@ const confirmAtOnce = `new MutationObserver((_, observer) => {
   if (button) [observer.disconnect(), button.click()];
 }).observe(document.body, { childList: true, subtree: true })`;
 
-function scoreInPackage(folder: string): ReturnType<typeof timePackage<string, (number | undefined)[]>> {
+function scoreInPackage(folder: string): ReturnType<typeof timePackage<string, number | undefined>> {
   return timePackage(folder, ({ MaskCohort, StudyAnalyser }, fs, root) => () => {
     const masks = ["truth", "pred"].flatMap((side) =>
       fs.readdirSync(`${root}/${side}`).map((name) => `${side}/${name}`),
@@ -80,7 +80,8 @@ function scoreInPackage(folder: string): ReturnType<typeof timePackage<string, (
       size: (handle) => fs.statSync(`${root}/${paths[handle]}`).size,
     }).score({});
     new StudyAnalyser(study).estimates({});
-    return study.scores.slice(0, study.structures.length).map(({ measures }) => measures.dice);
+    // exacta's first label is the rim where segfair reads the greys as optic structures.
+    return study.scores[Math.max(0, study.structures.indexOf("rim"))]?.measures.dice;
   });
 }
 
@@ -102,10 +103,8 @@ async function timeScoring(
   const command = ["score", "--truth", truth, "--pred", pred, "--cases", table, "--threads", "1"];
   report(job, "command line", await median(() => timeCommand(command)), peer);
   const inPackage = await median(() => scoreInPackage(folder));
-  // exacta's first label is the rim where segfair reads the greys as optic structures.
-  if (!inPackage.result.some((dice = NaN) => Math.abs(dice - theirs.dice) < 1e-6)) {
-    throw new Error(`${job}: the first case's Dice is ${inPackage.result.join(", ")}, and exacta's ${theirs.dice}.`);
-  }
+  const dice = inPackage.result ?? NaN;
+  if (!(Math.abs(dice - theirs.dice) < 1e-6)) throw new Error(`${job}: Dice is ${dice}, and exacta's ${theirs.dice}.`);
   report(job, "JS package", inPackage, peer);
 
   const onlyReading = await median(() => timePage("score", 1, (page) => listAndReadMs(page, contentsOf(folder))));

@@ -157,7 +157,9 @@ test("training in the page stops, resumes, saves, reopens and tops up the groups
 
   await page.getByText("Equal scale").click();
   await button(page, /^Generate the \d+ lacking cases$/).click();
-  await expect(page.getByText(/samples lies? within .* px of a training mask/)).toBeVisible();
+  await expect(
+    page.getByText(/^(1 of \d+ samples lies|(?!1 )\d+ of \d+ samples lie) within .* px of a training mask/),
+  ).toBeVisible();
   const lacking = await captions(page);
   expect(lacking.filter((caption) => /^(glaucoma|tilted)vCDR .* px from synthetic_s0_/.test(caption))).toEqual(lacking);
   await expectAccessible(page);
