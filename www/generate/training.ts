@@ -57,9 +57,12 @@ export function forgetMasks(): void {
   training.value = reading.value = trainingError.value = undefined;
 }
 
-async function regroup(column: string | undefined): Promise<void> {
+async function joinTables(): Promise<void> {
   const bytes = await worker.call("joinedTrainingTable");
   joinedTable.value = bytes && asDropped({ path: "training cases.csv", bytes });
+}
+
+async function regroup(column: string | undefined): Promise<void> {
   summary.value = await worker.call("groupTrainingMasks", column);
   plannedSteps.value ??= summary.value.default_steps;
 }
@@ -77,6 +80,7 @@ export function readMasks(files: Dropped[], labelSpec = ""): Promise<void> {
         done = await worker.call("readTrainingMasks", filesPerCall);
         reading.value = { ...state, done, total };
       }
+      await joinTables();
       await regroup(undefined);
     } finally {
       if (reading.value?.startedMs === state.startedMs) reading.value = undefined;
@@ -93,6 +97,7 @@ export function readExampleMasks(): Promise<void> {
 export function addTables(files: Dropped[]): Promise<void> {
   return reporting(async () => {
     await worker.call("addTrainingTables", files);
+    await joinTables();
     await regroup(summary.value?.attribute);
   });
 }
