@@ -13,7 +13,7 @@ const benchmarks: Record<string, () => Promise<{ default: () => Promise<void> }>
   exports: () => import("./exports.ts"),
   check: () => import("./check.ts"),
   quality: () => import("./quality.ts"),
-  diffusion: () => import("./diffusion.ts"),
+  generate: () => import("./generate.ts"),
 };
 
 if (!flags["no-build"]) {

@@ -5,11 +5,11 @@ use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::lists::all_to_rust;
+use crate::check::CohortMeans;
 use crate::fairness::cases::{Agreement, CaseQuery, ScoreChart};
 use crate::fairness::results::{Analysis, Breakdown, Overview};
 use crate::fairness::{Analyser, AnalysisOptions, ColumnChoice, Metric, check_shape};
 use crate::formats::table::read_table;
-use crate::published::CohortMeans;
 use crate::report::case_list::{self, CaseList, CaseSelection};
 use crate::report::document::{ReportColumn, ReportSection};
 use crate::report::{self, ExportFormat, prose, sections};

@@ -6,10 +6,10 @@ use serde::Deserialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
-use super::diffusion::{DiffusionModel, GeneratedSample};
+use super::generate::{DiffusionModel, GeneratedSample};
 use super::lists::{all_to_js, all_to_rust};
-use crate::diffusion::gpu::{Gpu, GpuDenoiser};
-use crate::diffusion::{Model, SampleOrder, SampleSettings, Start, Step};
+use crate::generate::gpu::{Gpu, GpuDenoiser};
+use crate::generate::{Model, SampleOrder, SampleSettings, Start, Step};
 
 /// A cloud's random inputs, flat, for checking the chain against another implementation.
 #[derive(Deserialize, Tsify)]

@@ -1,13 +1,13 @@
 //! The typed JavaScript API, which the page and the JS package share: bytes and options in, reports out.
 
 mod analysis;
+mod check;
 mod cohort;
-mod diffusion;
+mod generate;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod lists;
 mod packed;
-mod published;
 mod quality;
 mod sample_files;
 mod store;

@@ -11,10 +11,10 @@ use super::lists::{all_to_js, all_to_rust};
 use crate::cohort::SideChoice;
 use crate::files::{self, Entry, FileProblem, GivenFile, Store};
 use crate::formats::{self, write};
-use crate::synthesis::features::{pixel_picture, thumbnail};
-use crate::synthesis::intake::saved::Packed;
-use crate::synthesis::intake::{Extractor, SetLayout, SetPlan, read_set};
-use crate::synthesis::{
+use crate::quality::features::{pixel_picture, thumbnail};
+use crate::quality::intake::saved::Packed;
+use crate::quality::intake::{Extractor, SetLayout, SetPlan, read_set};
+use crate::quality::{
     CaseTable, Comparison, FeatureOrigin, GroupChoice, GroupQuality, QualityMetric, QualityOptions, QualityReport,
     QualitySummary, SampleGroup, SampleGroups, SampleSet, SampleValues, SetProjection, example,
 };
@@ -93,10 +93,10 @@ impl FeatureExtractor {
     pub fn network(
         name: &str,
         bytes: Vec<u8>,
-        preprocessing: Option<Ts<crate::synthesis::features::Preprocessing>>,
+        preprocessing: Option<Ts<crate::quality::features::Preprocessing>>,
     ) -> Result<Self, JsError> {
         let preprocessing = preprocessing.as_ref().map(Ts::to_rust).transpose()?;
-        Ok(Self(Extractor::Network(crate::synthesis::features::Network::load(name, bytes, preprocessing)?.into())))
+        Ok(Self(Extractor::Network(crate::quality::features::Network::load(name, bytes, preprocessing)?.into())))
     }
 
     pub fn read(

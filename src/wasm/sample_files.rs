@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
-use super::diffusion::GeneratedSample;
+use super::generate::GeneratedSample;
 use super::lists::{all_to_js, all_to_rust};
 use super::store::io_error;
-use crate::diffusion::{self, ModelInfo, SampleFormat, SampleRecord};
 use crate::formats::write::{self, ZipWriter};
+use crate::generate::{self, ModelInfo, SampleFormat, SampleRecord};
 use crate::outline::OpticMask;
 
 #[derive(Serialize, Deserialize, Tsify)]
@@ -44,8 +44,8 @@ pub fn sample_files(
 /// The CSV that lists the samples and marks them as synthetic.
 #[wasm_bindgen(js_name = sampleTable)]
 pub fn sample_table(info: Ts<ModelInfo>, records: Vec<Ts<SampleRecord>>) -> Result<Ts<SampleFile>, JsError> {
-    let table = diffusion::sample_table(&info.to_rust()?, &all_to_rust(&records)?);
-    Ok(SampleFile::new((diffusion::SAMPLE_TABLE_NAME.into(), table)).into_ts()?)
+    let table = generate::sample_table(&info.to_rust()?, &all_to_rust(&records)?);
+    Ok(SampleFile::new((generate::SAMPLE_TABLE_NAME.into(), table)).into_ts()?)
 }
 
 #[wasm_bindgen(js_name = zipSampleFiles)]

@@ -6,14 +6,14 @@ use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::ByteSource;
-use super::diffusion::DiffusionModel;
+use super::generate::DiffusionModel;
 use super::lists::all_to_rust;
-use crate::diffusion::{
+use crate::files::{self, Entry, GivenFile};
+use crate::formats::{self, FileKind};
+use crate::generate::{
     CopyCheck, ModelSource, NearestTrainingMask, ReadMask, RealDistances, Trainer, TrainingCase, TrainingFiles,
     TrainingSet, TrainingSummary,
 };
-use crate::files::{self, Entry, GivenFile};
-use crate::formats::{self, FileKind};
 
 /// Reads mask files a few at a time.
 #[wasm_bindgen]

@@ -7,7 +7,7 @@ import { giveSet } from "./quality-page.ts";
 
 type Report = Record<string, unknown>;
 
-const tinyNetwork = path.join(projectRoot, "tests", "synthesis", "fixtures", "tiny.onnx");
+const tinyNetwork = path.join(projectRoot, "tests", "quality", "fixtures", "tiny.onnx");
 const scoreKeys = ["mmd", "cov", "one_nna", "fid", "kid", "precision", "recall", "density", "coverage"];
 
 function write(name: string, content: string | Buffer): string {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
+use segfair::check::{self, CheckRule, CheckVerdict, CohortMeans, GroupSizes, MAX_INPUT_BYTES};
 use segfair::fairness::AnalysisOptions;
-use segfair::published::{self, CheckRule, CheckVerdict, CohortMeans, GroupSizes, MAX_INPUT_BYTES};
 use segfair::scores::PoolOptions;
 use segfair::text::escape;
 
@@ -60,12 +60,12 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             eprintln!(
                 "These figures are a machine transcription of arXiv:2407.06250, so a finding may be the transcription's."
             );
-            published::EXAMPLE.into()
+            check::EXAMPLE.into()
         }
     };
-    let tables = published::read_tables(&bytes).context(name.clone())?;
+    let tables = check::read_tables(&bytes).context(name.clone())?;
     let cohort = (!arguments.scores.is_empty()).then(|| read_cohort(&arguments.scores)).transpose()?;
-    let report = published::check_tables(&tables, &arguments.sizes, cohort.as_ref()).context(name.clone())?;
+    let report = check::check_tables(&tables, &arguments.sizes, cohort.as_ref()).context(name.clone())?;
     let mut scores = report.tables.iter().flat_map(|table| &table.scores);
     if let Some(cause) = report.unchecked.iter().find(|remark| remark.rule == CheckRule::Recomputed)
         && scores.all(|score| score.recomputed.is_none())

@@ -9,10 +9,10 @@ use segfair::cohort::{LabelSpec, SideChoice};
 use segfair::fairness::PatientSource;
 use segfair::files;
 use segfair::formats::Axes;
-use segfair::synthesis::features::{Network, Preprocessing};
-use segfair::synthesis::intake::saved::Packed;
-use segfair::synthesis::intake::{Extractor, SetLayout, SetPlan, read_set};
-use segfair::synthesis::{CaseTable, Comparison, GroupChoice, QualityOptions, QualityReport, SampleGroups, SampleSet};
+use segfair::quality::features::{Network, Preprocessing};
+use segfair::quality::intake::saved::Packed;
+use segfair::quality::intake::{Extractor, SetLayout, SetPlan, read_set};
+use segfair::quality::{CaseTable, Comparison, GroupChoice, QualityOptions, QualityReport, SampleGroups, SampleSet};
 use segfair::text::escape;
 
 use crate::disk::Disk;

@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 use segfair::cohort::LabelSpec;
-use segfair::diffusion::gpu::{Gpu, GpuDenoiser};
-use segfair::diffusion::{
+use segfair::generate::gpu::{Gpu, GpuDenoiser};
+use segfair::generate::{
     CopyCheck, Model, ModelSource, SAMPLE_TABLE_NAME, Sample, SampleFormat, SampleOrder, SampleRecord, SampleSettings,
     Sampler, Sampling, sample_table,
 };

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use rayon::prelude::*;
 use segfair::cohort::LabelSpec;
-use segfair::diffusion::{
+use segfair::generate::{
     CopyCheck, DEFAULT_TRAINING_STEPS, Model, ModelSource, PHANTOM_ATTRIBUTE, SampleSettings, Trainer, TrainingCase,
     phantoms,
 };

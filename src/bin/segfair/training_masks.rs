@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use segfair::cohort::LabelSpec;
-use segfair::diffusion::{CopyCheck, SampleRecord, TrainingCase, TrainingFiles};
 use segfair::files;
+use segfair::generate::{CopyCheck, SampleRecord, TrainingCase, TrainingFiles};
 use segfair::text::escape;
 
 use crate::disk::Disk;

@@ -1,0 +1,45 @@
+//! Checking published tables.
+
+use tsify::{Ts, Tsify};
+use wasm_bindgen::prelude::*;
+
+use super::lists::{all_to_js, all_to_rust};
+use crate::check::{self, CheckReport, CohortMeans, GroupSizes, PrintedTable};
+use crate::fairness::AnalysisOptions;
+use crate::scores::Study;
+
+/// Finds the tables in a file's bytes, or in pasted text as UTF-8, and proposes a role for each column.
+#[wasm_bindgen(js_name = readPrintedTables)]
+pub fn read_printed_tables(bytes: &[u8]) -> Result<Vec<Ts<PrintedTable>>, JsError> {
+    all_to_js(check::read_tables(bytes)?)
+}
+
+/// Says which numbers of the tables can be reconciled with each other, and with a scored cohort if one is given.
+#[wasm_bindgen(js_name = checkPrintedTables)]
+pub fn check_printed_tables(
+    tables: Vec<Ts<PrintedTable>>,
+    sizes: Vec<Ts<GroupSizes>>,
+    cohort: Option<Ts<CohortMeans>>,
+) -> Result<Ts<CheckReport>, JsError> {
+    let (tables, sizes) = (all_to_rust(&tables)?, all_to_rust(&sizes)?);
+    let cohort = cohort.map(|cohort| cohort.to_rust()).transpose()?;
+    Ok(check::check_tables(&tables, &sizes, cohort.as_ref())?.into_ts()?)
+}
+
+/// A study's means under every convention, for `checkPrintedTables` to compare tables with.
+#[wasm_bindgen(js_name = cohortMeans)]
+pub fn cohort_means(study: Ts<Study>, options: Ts<AnalysisOptions>) -> Result<Ts<CohortMeans>, JsError> {
+    Ok(CohortMeans::new(&study.to_rust()?, &options.to_rust()?)?.into_ts()?)
+}
+
+/// The figures of the four tables in FairDiff's supplement, as Markdown with their citation.
+#[wasm_bindgen(js_name = examplePrintedTables)]
+pub fn example_printed_tables() -> String {
+    check::EXAMPLE.into()
+}
+
+/// A longer input is refused, so there is no need to read more of a file than this and one byte.
+#[wasm_bindgen(js_name = maxPrintedBytes)]
+pub fn max_printed_bytes() -> usize {
+    check::MAX_INPUT_BYTES
+}
