@@ -7,10 +7,10 @@ use crate::check::vocabulary::label_kind;
 use crate::check::{MAX_CELLS, MAX_COLUMNS};
 
 #[derive(Debug)]
-pub(in crate::published) struct TooLarge;
+pub(in crate::check) struct TooLarge;
 
 #[derive(Clone, Debug, Default)]
-pub(in crate::published) struct GridRow {
+pub(in crate::check) struct GridRow {
     pub cells: Vec<PrintedCell>,
     pub ruled_above: bool,
 }
@@ -37,7 +37,7 @@ impl GridRow {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(in crate::published) struct Grid {
+pub(in crate::check) struct Grid {
     pub caption: String,
     pub rows: Vec<GridRow>,
 }
@@ -65,7 +65,7 @@ impl Budget {
 }
 
 /// Whether a line starts as `Table 2`, `Tab. IV` or `Supplementary Table S1` do, and with what title.
-pub(in crate::published) fn table_title(line: &str) -> Option<String> {
+pub(in crate::check) fn table_title(line: &str) -> Option<String> {
     let mut words = line.split_whitespace().skip_while(|word| word.starts_with("Supp"));
     let word = words.next()?.to_lowercase();
     let number = words.next()?.split([':', '|']).next()?.trim_end_matches('.');

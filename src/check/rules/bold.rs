@@ -41,7 +41,7 @@ fn finding(bold: Known, best: Known, better: Better, ledger: &Ledger) -> Remark 
     }
 }
 
-pub(in crate::published) fn check(table: &PrintedTable, scores: &[Score], ledger: &mut Ledger) {
+pub(in crate::check) fn check(table: &PrintedTable, scores: &[Score], ledger: &mut Ledger) {
     let known = || scores.iter().filter_map(Score::known);
     let bold_count = known().filter(|it| it.score.bold).count();
     if bold_count == 0 {

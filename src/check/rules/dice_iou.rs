@@ -43,7 +43,7 @@ fn finding(dice: Known, iou: Known, ledger: &Ledger) -> Option<Remark> {
     })
 }
 
-pub(in crate::published) fn check(scores: &[Score], ledger: &mut Ledger) {
+pub(in crate::check) fn check(scores: &[Score], ledger: &mut Ledger) {
     let means =
         scores.iter().filter(|score| score.subject.quantity.statistic == Statistic::Mean).filter_map(Score::known);
     let (mut pairs, mut hold) = (0, 0);

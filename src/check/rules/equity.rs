@@ -146,7 +146,7 @@ fn unknown_formula(trials: &[Trial], tally: &str, ledger: &Ledger) -> Remark {
 }
 
 /// Returns the formulas that fit best, none if no formula does, or `None` if there was nothing to try them on.
-pub(in crate::published) fn check(
+pub(in crate::check) fn check(
     scores: &[Score],
     breakdowns: &[Breakdown],
     ledger: &mut Ledger,

@@ -65,7 +65,7 @@ impl Weighing {
 
 /// How one breakdown fared, which the rule on shares builds on.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::published) enum Standing {
+pub(in crate::check) enum Standing {
     Untested,
     OutOfRange,
     /// In range, and the sizes are unknown or do not give it.
@@ -117,7 +117,7 @@ fn note(cells: &[(Known, Weighing)], rule: CheckRule, sentence: String, ledger: 
 }
 
 /// Returns the standing of each breakdown. `are_means` is false for medians, which sizes say nothing about.
-pub(in crate::published) fn check(breakdowns: &[Breakdown], are_means: bool, ledger: &mut Ledger) -> Vec<Standing> {
+pub(in crate::check) fn check(breakdowns: &[Breakdown], are_means: bool, ledger: &mut Ledger) -> Vec<Standing> {
     let (mut tested, mut in_range, mut exact, mut gaps) = (0, 0, 0, 0);
     let (mut through_ungrouped, mut missed) = (Vec::new(), Vec::new());
     let mut standings = Vec::new();

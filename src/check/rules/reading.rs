@@ -17,7 +17,7 @@ fn column_names(table: &PrintedTable, columns: impl Iterator<Item = usize>) -> S
 }
 
 /// Returns whether every score was read.
-pub(in crate::published) fn check(table: &PrintedTable, read: &TableScores, ledger: &mut Ledger) -> bool {
+pub(in crate::check) fn check(table: &PrintedTable, read: &TableScores, ledger: &mut Ledger) -> bool {
     let rule = CheckRule::Reading;
     let has_metric = read.scores.iter().any(|score| score.value.is_some() && score.subject.quantity.metric.is_some());
     let is_of_other_things = !has_metric && mentions(first_sentence(&table.caption), OTHER_TABLES);

@@ -165,7 +165,7 @@ fn explain_unmatched(scores: &[Known], matches: &Matches, cohort: &CohortMeans, 
 }
 
 /// Returns the cohort's value for each cell that it has one for, under the conventions that come closest.
-pub(in crate::published) fn check(
+pub(in crate::check) fn check(
     table: &PrintedTable,
     scores: &[Score],
     cohort: &CohortMeans,

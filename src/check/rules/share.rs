@@ -190,7 +190,7 @@ fn fitted_shares(rows: &[&Breakdown], ledger: &Ledger) -> Option<Remark> {
 }
 
 /// `blocks_share_cases` is false when the blocks are different data sets.
-pub(in crate::published) fn check(
+pub(in crate::check) fn check(
     breakdowns: &[Breakdown],
     standings: &[Standing],
     blocks_share_cases: bool,

@@ -5,7 +5,7 @@ use crate::check::vocabulary::{self as words, is_one_of};
 use crate::text::one_line;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(in crate::published) enum Cases {
+pub(in crate::check) enum Cases {
     #[default]
     Overall,
     Group(String),
@@ -33,7 +33,7 @@ impl Cases {
 
 /// One method in one block.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(in crate::published) struct Series {
+pub(in crate::check) struct Series {
     pub block: String,
     /// Row labels that come round again start a block that has no name.
     pub round: u32,
@@ -42,7 +42,7 @@ pub(in crate::published) struct Series {
 
 /// What a cell is about.
 #[derive(Clone, Debug, Default)]
-pub(in crate::published) struct Subject {
+pub(in crate::check) struct Subject {
     pub series: Series,
     pub attribute: String,
     pub cases: Cases,

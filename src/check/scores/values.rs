@@ -7,7 +7,7 @@ use crate::check::heading::Statistic;
 use crate::check::number::{Interval, PrintedNumber};
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::published) struct Value {
+pub(in crate::check) struct Value {
     /// A share is on the 0 to 1 scale, however it was printed.
     pub exact: f64,
     pub range: Interval,
