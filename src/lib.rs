@@ -11,6 +11,7 @@ pub mod files;
 pub mod formats;
 pub mod generate;
 pub mod mask;
+pub mod metrics;
 pub mod outline;
 pub mod overlap;
 pub mod quality;

@@ -8,7 +8,8 @@ use tsify::Tsify;
 use super::heading::Statistic;
 use super::scores::{Cases, Score, Series, Subject, TableScores, Value};
 use super::sequences::gather;
-use super::vocabulary::{Metric, key};
+use super::vocabulary::key;
+use crate::metrics::names::NamedMetric;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
 pub struct GivenSize {
@@ -82,7 +83,7 @@ pub(super) struct Sizes {
 pub(super) struct Breakdown<'a> {
     pub series: &'a Series,
     pub attribute: &'a str,
-    pub metric: &'static Metric,
+    pub metric: &'static NamedMetric,
     pub overall: Option<Known<'a>>,
     pub equity_scaled: Option<Known<'a>>,
     pub groups: Vec<Known<'a>>,

@@ -6,7 +6,7 @@ use super::breakdown::{self, GroupSizes};
 use super::cohort::CohortMeans;
 use super::heading::Statistic;
 use super::report::{CheckReport, CheckRule, CheckVerdict, CheckedTable, PublishedScore};
-use super::rules::{self, Ledger};
+use super::rules::{self, TableRemarks};
 use super::scores::{Cases, Score, TableScores};
 use super::table::PrintedTable;
 use super::vocabulary::{DATA_SETS, is_one_of, mentions};
@@ -36,7 +36,7 @@ fn titles(tables: &[PrintedTable]) -> Vec<String> {
     (1..).zip(printed).map(title).collect()
 }
 
-fn published_score(score: &Score, recomputed: Option<f64>, ledger: &Ledger) -> Option<PublishedScore> {
+fn published_score(score: &Score, recomputed: Option<f64>, remarks: &TableRemarks) -> Option<PublishedScore> {
     let subject = &score.subject;
     let is_group = subject.cases != Cases::Overall && subject.quantity.statistic != Statistic::EquityScaled;
     Some(PublishedScore {
@@ -49,12 +49,12 @@ fn published_score(score: &Score, recomputed: Option<f64>, ledger: &Ledger) -> O
         value: score.value?.exact,
         recomputed,
         difference: recomputed.zip(score.value).map(|(mean, value)| value.format_difference(mean)),
-        checked: ledger.checked.contains(&score.place),
+        checked: remarks.checked.contains(&score.place),
     })
 }
 
 struct Outcome {
-    ledger: Ledger,
+    remarks: TableRemarks,
     table: CheckedTable,
     /// Those that fit equally well. `None` without equity-scaled scores.
     formulas: Option<Vec<EquityFormula>>,
@@ -65,49 +65,49 @@ fn check_table(
     table: &PrintedTable,
     sizes: &[GroupSizes],
     cohort: Option<&CohortMeans>,
-    mut ledger: Ledger,
+    mut remarks: TableRemarks,
 ) -> Outcome {
     let read = TableScores::read(table);
     let sizes: Vec<_> =
-        sizes.iter().enumerate().filter(|(_, it)| it.table.is_none_or(|at| at == ledger.table)).collect();
+        sizes.iter().enumerate().filter(|(_, it)| it.table.is_none_or(|at| at == remarks.table)).collect();
     let omits_absent = mentions(&table.caption, "absent");
     let breakdowns = breakdown::breakdowns(&read, &sizes, omits_absent);
     let are_means = !mentions(&table.caption, "median|medians") || mentions(&table.caption, "mean|means|average");
     let heads_data_sets = |column| table.headings(column).iter().any(|text| is_one_of(text, DATA_SETS));
     let blocks_share_cases = !omits_absent && !(0..table.columns.len()).any(heads_data_sets);
 
-    let is_read = rules::reading::check(table, &read, &mut ledger);
-    let formulas = rules::equity::check(&read.scores, &breakdowns, &mut ledger);
-    let standings = rules::overall::check(&breakdowns, are_means, &mut ledger);
+    let is_read = rules::reading::check(table, &read, &mut remarks);
+    let formulas = rules::equity::check(&read.scores, &breakdowns, &mut remarks);
+    let standings = rules::overall::check(&breakdowns, are_means, &mut remarks);
     if are_means {
-        rules::share::check(&breakdowns, &standings, blocks_share_cases, &mut ledger);
+        rules::share::check(&breakdowns, &standings, blocks_share_cases, &mut remarks);
     } else {
-        ledger.skip(CheckRule::GroupShare, "The caption speaks of medians, which say nothing of the groups' shares.");
+        remarks.skip(CheckRule::GroupShare, "The caption speaks of medians, which say nothing of the groups' shares.");
     }
-    rules::dice_iou::check(&read.scores, &mut ledger);
-    rules::bold::check(table, &read.scores, &mut ledger);
+    rules::dice_iou::check(&read.scores, &mut remarks);
+    rules::bold::check(table, &read.scores, &mut remarks);
 
-    let recomputed = cohort.map(|cohort| rules::recomputed::check(table, &read.scores, cohort, &mut ledger));
+    let recomputed = cohort.map(|cohort| rules::recomputed::check(table, &read.scores, cohort, &mut remarks));
     let recomputed = recomputed.unwrap_or_default();
 
     let verdict = match () {
         () if !is_read => CheckVerdict::NotUnderstood,
-        () if !ledger.findings.is_empty() => CheckVerdict::Findings,
-        () if ledger.checked.is_empty() => CheckVerdict::NothingToCheck,
+        () if !remarks.findings.is_empty() => CheckVerdict::Findings,
+        () if remarks.checked.is_empty() => CheckVerdict::NothingToCheck,
         () => CheckVerdict::Consistent,
     };
     let table = CheckedTable {
-        title: ledger.title.clone(),
+        title: remarks.title.clone(),
         verdict,
         es_formula: formulas.as_ref().and_then(|formulas| formulas.first().copied()),
         scores: read
             .scores
             .iter()
-            .filter_map(|score| published_score(score, recomputed.get(&score.place).copied(), &ledger))
+            .filter_map(|score| published_score(score, recomputed.get(&score.place).copied(), &remarks))
             .collect(),
     };
     let sizes_used = breakdowns.iter().filter_map(|breakdown| breakdown.given_sizes).collect();
-    Outcome { ledger, table, formulas, sizes_used }
+    Outcome { remarks, table, formulas, sizes_used }
 }
 
 /// Applies every rule to every table. The rule `recomputed` needs a cohort.
@@ -121,9 +121,10 @@ pub fn check_tables(
     } else if !is_within_limits(tables) {
         return Err(CheckError::TooLarge);
     }
-    let ledgers = (0..).zip(titles(tables)).map(|(table, title)| Ledger { table, title, ..Ledger::default() });
+    let ledgers =
+        (0..).zip(titles(tables)).map(|(table, title)| TableRemarks { table, title, ..TableRemarks::default() });
     let outcomes: Vec<_> =
-        tables.iter().zip(ledgers).map(|(table, ledger)| check_table(table, sizes, cohort, ledger)).collect();
+        tables.iter().zip(ledgers).map(|(table, remarks)| check_table(table, sizes, cohort, remarks)).collect();
     let is_used = |index: &usize| outcomes.iter().any(|outcome| outcome.sizes_used.contains(index));
 
     let fitting: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.formulas.as_ref()).collect();
@@ -140,11 +141,11 @@ pub fn check_tables(
         unused_sizes: (0..sizes.len()).filter(|index| !is_used(index)).map(|index| index as u32).collect(),
         review: String::new(),
     };
-    for Outcome { ledger, table, .. } in outcomes {
-        report.findings.extend(ledger.findings);
-        report.notes.extend(ledger.notes);
-        report.passed.extend(ledger.passed);
-        report.unchecked.extend(ledger.unchecked);
+    for Outcome { remarks, table, .. } in outcomes {
+        report.findings.extend(remarks.findings);
+        report.notes.extend(remarks.notes);
+        report.passed.extend(remarks.passed);
+        report.unchecked.extend(remarks.unchecked);
         report.tables.push(table);
     }
     let any = |verdict| report.tables.iter().any(|table| table.verdict == verdict);

@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::number::count;
-use super::vocabulary::{self as words, Better, Direction, Metric, Summary};
+use super::vocabulary::{self as words, Better, Direction, Summary};
+use crate::metrics::names::{METRICS, NamedMetric};
 use crate::text::one_line;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -19,7 +20,7 @@ pub(super) enum Statistic {
 /// What a score measures, whoever it is about.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Quantity {
-    pub metric: Option<&'static Metric>,
+    pub metric: Option<&'static NamedMetric>,
     pub statistic: Statistic,
     pub arrow: Option<Better>,
 }
@@ -78,7 +79,7 @@ pub(super) struct Heading {
 
 #[derive(Clone, Copy)]
 enum Term {
-    Metric(&'static Metric),
+    Metric(&'static NamedMetric),
     Statistic(Statistic),
     Overall,
     Size,
@@ -97,7 +98,7 @@ static TERMS: LazyLock<HashMap<&'static str, Term>> = LazyLock::new(|| {
         (words::STRUCTURES, Term::Structure),
         (words::FILLER, Term::Filler),
     ];
-    let metrics = words::METRICS.iter().map(|metric| (metric.phrases, Term::Metric(metric)));
+    let metrics = METRICS.iter().flat_map(|it| it.spellings_in_print().map(move |phrases| (phrases, Term::Metric(it))));
     let summaries = words::SUMMARIES.iter().map(|it| (it.phrases, Term::Statistic(Statistic::Summary(it))));
     let attributes = words::ATTRIBUTES.iter().map(|(_, phrases, _)| (*phrases, Term::Attribute));
     let all = fixed.into_iter().chain(metrics).chain(summaries).chain(attributes);

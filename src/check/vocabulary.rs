@@ -1,4 +1,4 @@
-//! The words that tables use for metrics, groups and structures.
+//! The words that tables use for statistics, groups and structures. Those for metrics are in [`crate::metrics::names`].
 //!
 //! A phrase is lower case, with one space between its runs of letters and digits. `|` separates phrases.
 
@@ -9,44 +9,6 @@ pub(super) enum Better {
     Higher,
     Lower,
 }
-
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub(super) struct Metric {
-    pub name: &'static str,
-    /// A share runs from 0 to 1 and is better when higher. The others are distances or errors.
-    pub is_share: bool,
-    /// Whether the overall value is a weighted mean of the groups' values. An AUC is not.
-    pub averages: bool,
-    pub phrases: &'static str,
-}
-
-const fn share(name: &'static str, phrases: &'static str) -> Metric {
-    Metric { name, is_share: true, averages: true, phrases }
-}
-
-const fn distance(name: &'static str, phrases: &'static str) -> Metric {
-    Metric { name, is_share: false, averages: true, phrases }
-}
-
-pub(super) static METRICS: [Metric; 17] = [
-    share("Dice", "dice|dsc|mdice|mdsc|dc|dice similarity|sørensen dice|sorensen dice"),
-    share("IoU", "iou|io u|miou|jaccard|jaccard similarity|jac|jacc|ji|jsc|intersection over union"),
-    share("NSD", "nsd|surface dice|surface dsc|sdsc|normalized surface dice|normalised surface dice"),
-    share("Precision", "precision|prec|ppv"),
-    share("Recall", "recall|sensitivity|sens|sen|tpr"),
-    share("Specificity", "specificity|spec|spe|tnr"),
-    share("Accuracy", "accuracy|acc"),
-    share("Boundary IoU", "boundary iou|biou"),
-    share("clDice", "cldice"),
-    Metric { averages: false, ..share("F1", "f1") },
-    Metric { averages: false, ..share("AUC", "auc|auroc") },
-    distance("HD95", "hd95|hd 95|95hd|95 hd|h95|hausdorff 95|hausdorff95|95 hausdorff|95 hausdorff distance"),
-    distance("HD", "hd|hausdorff|hausdorff distance"),
-    distance("ASSD", "assd|asd"),
-    distance("MASD", "masd|msd"),
-    distance("Vertical CDR error", "vertical cdr error|vcdr error|vcdr mae|vertical cdr mae"),
-    distance("Area CDR error", "area cdr error|acdr error|area cdr mae"),
-];
 
 /// A figure derived from the groups' scores, or from other rows.
 #[derive(Debug, PartialEq, Eq, Hash)]

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{FailedCase, InputHash, Measures};
+use crate::metrics::names::NamedMetric;
 
 /// Every later release reads tables with this in their `format` column.
 pub const FORMAT: &str = "segfair-scores/1";
@@ -36,41 +37,34 @@ pub enum Kind {
 
 pub struct MeasureColumn {
     pub name: &'static str,
-    /// Other tools' names, as lower-case letters and digits.
-    pub aliases: &'static [&'static str],
     pub kind: Kind,
     pub field: fn(&mut Measures) -> &mut Option<f64>,
 }
 
-const fn measure(
-    name: &'static str,
-    aliases: &'static [&'static str],
-    kind: Kind,
-    field: fn(&mut Measures) -> &mut Option<f64>,
-) -> MeasureColumn {
-    MeasureColumn { name, aliases, kind, field }
+const fn measure(name: &'static str, kind: Kind, field: fn(&mut Measures) -> &mut Option<f64>) -> MeasureColumn {
+    MeasureColumn { name, kind, field }
 }
 
 /// In the order that we write them.
 pub const MEASURES: [MeasureColumn; 18] = [
-    measure("dice", &["dsc", "dc"], Kind::Overlap, |m| &mut m.dice),
-    measure("iou", &["jaccard", "jc"], Kind::Overlap, |m| &mut m.iou),
-    measure("hd", &["hausdorff", "hd100"], Kind::Distance, |m| &mut m.hd),
-    measure("hd95", &["hausdorff95", "95hd"], Kind::Distance, |m| &mut m.hd95_unstated),
-    measure("assd", &[], Kind::Distance, |m| &mut m.assd),
-    measure("nsd", &["surfacedice"], Kind::Overlap, |m| &mut m.nsd),
-    measure("precision", &["ppv"], Kind::Rate, |m| &mut m.precision),
-    measure("recall", &["sensitivity"], Kind::Rate, |m| &mut m.recall),
-    measure("hd95_max", &[], Kind::Distance, |m| &mut m.hd95_max),
-    measure("hd95_pooled", &[], Kind::Distance, |m| &mut m.hd95_pooled),
-    measure("hd95_surfel", &[], Kind::Distance, |m| &mut m.hd95_surfel),
-    measure("masd", &[], Kind::Distance, |m| &mut m.masd),
-    measure("truth_size", &["nref"], Kind::Descriptive, |m| &mut m.truth_size),
-    measure("pred_size", &["npred"], Kind::Descriptive, |m| &mut m.pred_size),
-    measure("truth_vertical_cdr", &[], Kind::Descriptive, |m| &mut m.truth_vertical_cdr),
-    measure("pred_vertical_cdr", &[], Kind::Descriptive, |m| &mut m.pred_vertical_cdr),
-    measure("truth_area_cdr", &[], Kind::Descriptive, |m| &mut m.truth_area_cdr),
-    measure("pred_area_cdr", &[], Kind::Descriptive, |m| &mut m.pred_area_cdr),
+    measure("dice", Kind::Overlap, |m| &mut m.dice),
+    measure("iou", Kind::Overlap, |m| &mut m.iou),
+    measure("hd", Kind::Distance, |m| &mut m.hd),
+    measure("hd95", Kind::Distance, |m| &mut m.hd95_unstated),
+    measure("assd", Kind::Distance, |m| &mut m.assd),
+    measure("nsd", Kind::Overlap, |m| &mut m.nsd),
+    measure("precision", Kind::Rate, |m| &mut m.precision),
+    measure("recall", Kind::Rate, |m| &mut m.recall),
+    measure("hd95_max", Kind::Distance, |m| &mut m.hd95_max),
+    measure("hd95_pooled", Kind::Distance, |m| &mut m.hd95_pooled),
+    measure("hd95_surfel", Kind::Distance, |m| &mut m.hd95_surfel),
+    measure("masd", Kind::Distance, |m| &mut m.masd),
+    measure("truth_size", Kind::Descriptive, |m| &mut m.truth_size),
+    measure("pred_size", Kind::Descriptive, |m| &mut m.pred_size),
+    measure("truth_vertical_cdr", Kind::Descriptive, |m| &mut m.truth_vertical_cdr),
+    measure("pred_vertical_cdr", Kind::Descriptive, |m| &mut m.pred_vertical_cdr),
+    measure("truth_area_cdr", Kind::Descriptive, |m| &mut m.truth_area_cdr),
+    measure("pred_area_cdr", Kind::Descriptive, |m| &mut m.pred_area_cdr),
 ];
 
 impl MeasureColumn {
@@ -104,8 +98,14 @@ pub fn measure_heading(heading: &str) -> Option<MeasureHeading> {
     let unit = words.pop_if(|word| ["mm", "px", "pixels"].contains(&word.as_str()));
     words.retain(|word| !FILLERS.contains(&word.as_str()));
     let named = |words: &[String]| {
-        let name = words.concat();
-        MEASURES.iter().position(|m| m.name.replace('_', "") == name || m.aliases.contains(&name.as_str()))
+        let letters = words.concat();
+        let name = match letters.as_str() {
+            // nnU-Net's counts of voxels.
+            "nref" => "truthsize",
+            "npred" => "predsize",
+            other => NamedMetric::of_column(other).map_or(other, |metric| metric.name),
+        };
+        MEASURES.iter().position(|m| m.name.replace('_', "").eq_ignore_ascii_case(name))
     };
     (1..=words.len()).rev().find_map(|length| {
         let (front, back) = (words.split_at(length), words.split_at(words.len() - length));

@@ -7,7 +7,8 @@ use crate::check::heading::{Heading, Quantity, Statistic};
 use crate::check::number::{has_decimals, is_number};
 use crate::check::sequences::{only, runs};
 use crate::check::table::{ColumnKind, ColumnRole, PrintedTable};
-use crate::check::vocabulary::{self as words, METRICS, Metric, attribute_of_group, is_one_of, mentions};
+use crate::check::vocabulary::{self as words, attribute_of_group, is_one_of, mentions};
+use crate::metrics::names::{METRICS, NamedMetric};
 
 /// Fills the blank cells that a spanning heading leaves in text and spreadsheets.
 pub(super) fn spread_headings(table: &mut PrintedTable, columns: &[usize]) {
@@ -81,10 +82,11 @@ fn is_group(name: &str) -> bool {
     attribute_of_group(name).is_some() || is_one_of(name, words::UNKNOWN)
 }
 
-fn only_metric(prose: &str) -> Option<&'static Metric> {
-    let named: Vec<_> = METRICS.iter().filter(|metric| mentions(prose, metric.phrases)).collect();
+fn only_metric(prose: &str) -> Option<&'static NamedMetric> {
+    let named: Vec<_> =
+        METRICS.iter().filter(|metric| metric.spellings_in_print().any(|it| mentions(prose, it))).collect();
     // `95% Hausdorff distance` and `surface Dice` hold the names of other metrics.
-    let is_part = |metric: &Metric| {
+    let is_part = |metric: &NamedMetric| {
         let wider = [("HD", "HD95"), ("Dice", "NSD"), ("IoU", "Boundary IoU")];
         wider.iter().any(|(part, whole)| metric.name == *part && named.iter().any(|other| other.name == *whole))
     };

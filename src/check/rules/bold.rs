@@ -1,6 +1,6 @@
 //! A bold cell is the best of the methods in its block.
 
-use super::{Ledger, places, portion};
+use super::{TableRemarks, places, portion};
 use crate::check::breakdown::Known;
 use crate::check::report::{CheckRule, Remark};
 use crate::check::scores::Score;
@@ -28,7 +28,7 @@ fn contests<'a>(rivals: Vec<Known<'a>>, ruled_rows: &[u32]) -> Vec<Vec<Known<'a>
     if parts.iter().all(stands_alone) { parts } else { vec![rivals] }
 }
 
-fn finding(bold: Known, best: Known, better: Better, ledger: &Ledger) -> Remark {
+fn finding(bold: Known, best: Known, better: Better, remarks: &TableRemarks) -> Remark {
     let direction = if better == Better::Higher { "higher" } else { "lower" };
     let (column, rival) = (bold.score.subject.column_name(), &best.score.subject.series.method);
     let sentence = format!("{column} {} is bold, but {rival} has a {direction} one, {}.", bold.value, best.value);
@@ -37,18 +37,18 @@ fn finding(bold: Known, best: Known, better: Better, ledger: &Ledger) -> Remark 
         arithmetic: vec![format!("{}, and {}: no tie.", ranges[0], ranges[1])],
         assumptions: vec![format!("bold marks the best method of its block, where {direction} is better")],
         compared_with: places([best]),
-        ..ledger.remark_on(bold, RULE, sentence)
+        ..remarks.remark_on(bold, RULE, sentence)
     }
 }
 
-pub(in crate::check) fn check(table: &PrintedTable, scores: &[Score], ledger: &mut Ledger) {
+pub(in crate::check) fn check(table: &PrintedTable, scores: &[Score], remarks: &mut TableRemarks) {
     let known = || scores.iter().filter_map(Score::known);
     let bold_count = known().filter(|it| it.score.bold).count();
     if bold_count == 0 {
-        return ledger.skip(RULE, "No score is bold. CSV and text copied from a PDF arrive without bold.");
+        return remarks.skip(RULE, "No score is bold. CSV and text copied from a PDF arrive without bold.");
     }
     if let Some(clause) = other_meaning(&table.caption) {
-        return ledger.skip(RULE, format!("The caption gives bold another meaning than the best: \"{clause}\""));
+        return remarks.skip(RULE, format!("The caption gives bold another meaning than the best: \"{clause}\""));
     }
     let mut ruled_rows = table.ruled_rows.clone();
     ruled_rows.sort_unstable();
@@ -66,23 +66,23 @@ pub(in crate::check) fn check(table: &PrintedTable, scores: &[Score], ledger: &m
             continue;
         };
         for &bold in rivals.iter().filter(|it| it.score.bold) {
-            ledger.checked.insert(bold.score.place);
+            remarks.checked.insert(bold.score.place);
             compared += 1;
             if bold.value.range.overlaps(best.value.range) {
                 hold += 1;
             } else {
-                ledger.findings.push(finding(bold, best, better, ledger));
+                remarks.findings.push(finding(bold, best, better, remarks));
             }
         }
     }
     if hold > 0 {
-        ledger.pass(
+        remarks.pass(
             RULE,
             format!("Bold marks the best of its block, or a tie, in {}.", portion(hold, compared, "bold cell")),
         );
     }
     if compared < bold_count {
         let cells = counted(bold_count - compared, "bold cell");
-        ledger.skip(RULE, format!("{cells} had no other method to compare with, or no known better direction."));
+        remarks.skip(RULE, format!("{cells} had no other method to compare with, or no known better direction."));
     }
 }

@@ -1,6 +1,6 @@
 //! For one case IoU = D / (2 - D). That is convex and at most D, so means obey D / (2 - D) <= IoU <= D.
 
-use super::{Ledger, places, portion};
+use super::{TableRemarks, places, portion};
 use crate::check::breakdown::Known;
 use crate::check::heading::Statistic;
 use crate::check::number::Interval;
@@ -10,7 +10,7 @@ use crate::check::sequences::gather;
 
 const RULE: CheckRule = CheckRule::DiceIou;
 
-fn finding(dice: Known, iou: Known, ledger: &Ledger) -> Option<Remark> {
+fn finding(dice: Known, iou: Known, remarks: &TableRemarks) -> Option<Remark> {
     let Interval { low, high } = dice.value.range;
     let low = low.clamp(0.0, 1.0);
     let possible = Interval { low: low / (2.0 - low), high };
@@ -39,11 +39,11 @@ fn finding(dice: Known, iou: Known, ledger: &Ledger) -> Option<Remark> {
             "Dice and IoU are means over the same cases and classes, so neither counts the background alone".into(),
         ],
         compared_with: places([dice]),
-        ..ledger.remark_on(iou, RULE, sentence)
+        ..remarks.remark_on(iou, RULE, sentence)
     })
 }
 
-pub(in crate::check) fn check(scores: &[Score], ledger: &mut Ledger) {
+pub(in crate::check) fn check(scores: &[Score], remarks: &mut TableRemarks) {
     let means =
         scores.iter().filter(|score| score.subject.quantity.statistic == Statistic::Mean).filter_map(Score::known);
     let (mut pairs, mut hold) = (0, 0);
@@ -53,16 +53,16 @@ pub(in crate::check) fn check(scores: &[Score], ledger: &mut Ledger) {
         let named =
             |name| same_cases.iter().find(|it| it.score.subject.quantity.metric.is_some_and(|it| it.name == name));
         let Some((&dice, &iou)) = named("Dice").zip(named("IoU")) else { continue };
-        ledger.checked.extend(places([dice, iou]));
+        remarks.checked.extend(places([dice, iou]));
         pairs += 1;
-        match finding(dice, iou, ledger) {
-            Some(finding) => ledger.findings.push(finding),
+        match finding(dice, iou, remarks) {
+            Some(finding) => remarks.findings.push(finding),
             None => hold += 1,
         }
     }
     if pairs == 0 {
-        ledger.skip(RULE, "No Dice has an IoU of the same cases beside it.");
+        remarks.skip(RULE, "No Dice has an IoU of the same cases beside it.");
     } else if hold > 0 {
-        ledger.pass(RULE, format!("Dice / (2 − Dice) ≤ IoU ≤ Dice holds for {}.", portion(hold, pairs, "pair")));
+        remarks.pass(RULE, format!("Dice / (2 − Dice) ≤ IoU ≤ Dice holds for {}.", portion(hold, pairs, "pair")));
     }
 }

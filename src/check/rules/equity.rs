@@ -1,6 +1,6 @@
 //! Which equity formula a table follows, and the cells that do not follow it.
 
-use super::{Ledger, places, portion};
+use super::{TableRemarks, places, portion};
 use crate::check::breakdown::{Breakdown, Known};
 use crate::check::heading::Statistic;
 use crate::check::number::Interval;
@@ -101,7 +101,7 @@ impl<'a> Trial<'a> {
         format!("{}: {overall} / (1 + {penalty:.5}) = {result}, or {range} with rounding.", formula.name())
     }
 
-    fn finding(&self, chosen: usize, ledger: &Ledger) -> Remark {
+    fn finding(&self, chosen: usize, remarks: &TableRemarks) -> Remark {
         let (name, value) = (self.scaled.score.subject.column_name(), self.scaled.value);
         let groups = listed(self.breakdown.groups.iter().map(|group| format!("{} {}", group.group(), group.value)));
         let formula = EquityFormula::ALL[chosen];
@@ -120,13 +120,13 @@ impl<'a> Trial<'a> {
                 formula.penalty_in_words()
             )],
             compared_with: places(self.inputs()),
-            ..ledger.remark_on(self.scaled, RULE, sentence)
+            ..remarks.remark_on(self.scaled, RULE, sentence)
         }
     }
 }
 
 /// One finding for a table that follows none of the formulas.
-fn unknown_formula(trials: &[Trial], tally: &str, ledger: &Ledger) -> Remark {
+fn unknown_formula(trials: &[Trial], tally: &str, remarks: &TableRemarks) -> Remark {
     let worst = trials.iter().min_by_key(|trial| trial.fits.iter().filter(|fits| **fits).count()).unwrap_or(&trials[0]);
     let subject = &worst.scaled.score.subject;
     let sentence =
@@ -141,7 +141,7 @@ fn unknown_formula(trials: &[Trial], tally: &str, ledger: &Ledger) -> Remark {
             "each equity-scaled score comes from the printed means of the printed groups, on the 0 to 1 scale".into(),
         ],
         cells: places(trials.iter().map(|trial| trial.scaled)),
-        ..ledger.remark(RULE, sentence)
+        ..remarks.remark(RULE, sentence)
     }
 }
 
@@ -149,17 +149,17 @@ fn unknown_formula(trials: &[Trial], tally: &str, ledger: &Ledger) -> Remark {
 pub(in crate::check) fn check(
     scores: &[Score],
     breakdowns: &[Breakdown],
-    ledger: &mut Ledger,
+    remarks: &mut TableRemarks,
 ) -> Option<Vec<EquityFormula>> {
     let is_scaled =
         |score: &&Score| score.subject.quantity.statistic == Statistic::EquityScaled && score.value.is_some();
     let printed = scores.iter().filter(is_scaled).count();
     let trials: Vec<_> = breakdowns.iter().filter_map(Trial::new).collect();
     if printed == 0 {
-        ledger.skip(RULE, "The table has no equity-scaled scores.");
+        remarks.skip(RULE, "The table has no equity-scaled scores.");
     } else if trials.len() < printed {
         let cells = counted(printed - trials.len(), "equity-scaled score");
-        ledger.skip(
+        remarks.skip(
             RULE,
             format!("{cells} lacked an overall mean and the means of one attribute's groups, on a 0 to 1 metric."),
         );
@@ -167,7 +167,7 @@ pub(in crate::check) fn check(
     if trials.is_empty() {
         return None;
     }
-    trials.iter().for_each(|trial| ledger.checked.extend(places(trial.inputs().chain([trial.scaled]))));
+    trials.iter().for_each(|trial| remarks.checked.extend(places(trial.inputs().chain([trial.scaled]))));
 
     let counts = [0, 1, 2].map(|index| trials.iter().filter(|trial| trial.fits[index]).count());
     let most = counts.into_iter().max().unwrap_or(0);
@@ -175,14 +175,14 @@ pub(in crate::check) fn check(
     let tally = |index: usize| format!("{} fits {}", EquityFormula::ALL[index].name(), counts[index]);
     if most * 2 < trials.len() {
         let tally = format!("of {}, {}", trials.len(), listed((0..3).map(tally)));
-        ledger.findings.push(unknown_formula(&trials, &tally, ledger));
+        remarks.findings.push(unknown_formula(&trials, &tally, remarks));
         return Some(Vec::new());
     }
     for trial in trials.iter().filter(|trial| !trial.fits[best[0]]) {
         if trial.breakdown.lacks_a_group {
-            ledger.skip(RULE, format!("{} lacks a group's mean.", trial.scaled.score.subject.row_name()));
+            remarks.skip(RULE, format!("{} lacks a group's mean.", trial.scaled.score.subject.row_name()));
         } else {
-            ledger.findings.push(trial.finding(best[0], ledger));
+            remarks.findings.push(trial.finding(best[0], remarks));
         }
     }
     let formula = EquityFormula::ALL[best[0]];
@@ -190,6 +190,6 @@ pub(in crate::check) fn check(
     let (name, penalty, fitting) =
         (formula.name(), formula.penalty_in_words(), portion(most, trials.len(), "equity-scaled score"));
     let doubt = if best.len() > 1 { ", so the table does not tell them apart" } else { "" };
-    ledger.pass(RULE, format!("The formula {name}, whose penalty is {penalty}, fits {fitting}; {others}{doubt}."));
+    remarks.pass(RULE, format!("The formula {name}, whose penalty is {penalty}, fits {fitting}; {others}{doubt}."));
     Some(best.into_iter().map(|index| EquityFormula::ALL[index]).collect())
 }

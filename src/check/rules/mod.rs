@@ -17,7 +17,7 @@ use crate::text::counted;
 
 /// Collects what the rules say about one table.
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct TableRemarks {
     pub table: u32,
     pub title: String,
     pub findings: Vec<Remark>,
@@ -31,7 +31,7 @@ pub(super) fn places<'a>(scores: impl IntoIterator<Item = Known<'a>>) -> Vec<Cel
     scores.into_iter().map(|known| known.score.place).collect()
 }
 
-impl Ledger {
+impl TableRemarks {
     /// About the whole table.
     pub fn remark(&self, rule: CheckRule, sentence: String) -> Remark {
         Remark {

@@ -1,6 +1,6 @@
 //! Overall is a weighted mean of the groups and of any cases in no group.
 
-use super::{Ledger, places, portion};
+use super::{TableRemarks, places, portion};
 use crate::check::breakdown::{Breakdown, Known};
 use crate::check::number::Interval;
 use crate::check::report::{CheckRule, Remark};
@@ -78,7 +78,7 @@ fn finding(
     overall: Known,
     range: Interval,
     weighing: Option<&Weighing>,
-    ledger: &Ledger,
+    remarks: &TableRemarks,
 ) -> Remark {
     let side = if overall.value.range.is_below(range) { "below" } else { "above" };
     let groups = listed(breakdown.groups.iter().map(|group| format!("{} {}", group.group(), group.value)));
@@ -101,23 +101,23 @@ fn finding(
         arithmetic,
         assumptions: vec![assumption.into()],
         compared_with: places(breakdown.groups.iter().copied()),
-        ..ledger.remark_on(overall, RULE, sentence)
+        ..remarks.remark_on(overall, RULE, sentence)
     }
 }
 
 /// One note for several cells, with a line of arithmetic for each.
-fn note(cells: &[(Known, Weighing)], rule: CheckRule, sentence: String, ledger: &mut Ledger) {
+fn note(cells: &[(Known, Weighing)], rule: CheckRule, sentence: String, remarks: &mut TableRemarks) {
     if !cells.is_empty() {
-        ledger.notes.push(Remark {
+        remarks.notes.push(Remark {
             arithmetic: cells.iter().map(|(overall, weighing)| weighing.line(*overall)).collect(),
             cells: places(cells.iter().map(|(overall, _)| *overall)),
-            ..ledger.remark(rule, sentence)
+            ..remarks.remark(rule, sentence)
         });
     }
 }
 
 /// Returns the standing of each breakdown. `are_means` is false for medians, which sizes say nothing about.
-pub(in crate::check) fn check(breakdowns: &[Breakdown], are_means: bool, ledger: &mut Ledger) -> Vec<Standing> {
+pub(in crate::check) fn check(breakdowns: &[Breakdown], are_means: bool, remarks: &mut TableRemarks) -> Vec<Standing> {
     let (mut tested, mut in_range, mut exact, mut gaps) = (0, 0, 0, 0);
     let (mut through_ungrouped, mut missed) = (Vec::new(), Vec::new());
     let mut standings = Vec::new();
@@ -137,7 +137,7 @@ pub(in crate::check) fn check(breakdowns: &[Breakdown], are_means: bool, ledger:
         }
         tested += 1;
         in_range += usize::from(is_inside);
-        ledger.checked.extend(places(parts().chain([overall])));
+        remarks.checked.extend(places(parts().chain([overall])));
         standings.push(match Weighing::new(breakdown, overall).filter(|_| are_means) {
             Some(weighing) if weighing.explains => {
                 if weighing.mean.overlaps(overall.value.range) {
@@ -152,40 +152,40 @@ pub(in crate::check) fn check(breakdowns: &[Breakdown], are_means: bool, ledger:
                 Standing::InRange
             }
             weighing => {
-                ledger.findings.push(finding(breakdown, overall, range, weighing.as_ref(), ledger));
+                remarks.findings.push(finding(breakdown, overall, range, weighing.as_ref(), remarks));
                 Standing::OutOfRange
             }
         });
     }
 
     if in_range > 0 {
-        ledger.pass(
+        remarks.pass(
             RULE,
             format!("Overall lies between the lowest and the highest group in {}.", portion(in_range, tested, "cell")),
         );
     }
     if exact > 0 {
-        ledger.pass(
+        remarks.pass(
             RULE,
             format!("Overall is the groups' mean, weighted by their sizes, in {}.", portion(exact, tested, "cell")),
         );
     }
     if gaps > 0 {
-        ledger.skip(RULE, format!("In {}, a group that may count in Overall has no value.", counted(gaps, "cell")));
+        remarks.skip(RULE, format!("In {}, a group that may count in Overall has no value.", counted(gaps, "cell")));
     } else if tested == 0 {
-        ledger.skip(RULE, "No overall mean stands beside the means of two or more groups.");
+        remarks.skip(RULE, "No overall mean stands beside the means of two or more groups.");
     }
     let cells = counted(through_ungrouped.len(), "cell");
     note(
         &through_ungrouped,
         RULE,
         format!("In {cells} Overall is not the groups' weighted mean, which the ungrouped cases can explain."),
-        ledger,
+        remarks,
     );
     let cells = counted(missed.len(), "cell");
     let sentence = format!(
         "In {cells} Overall lies between the groups but is not what their sizes give. Cases that lack the structure, or a mean over patients, can do that."
     );
-    note(&missed, CheckRule::GroupShare, sentence, ledger);
+    note(&missed, CheckRule::GroupShare, sentence, remarks);
     standings
 }

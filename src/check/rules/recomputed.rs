@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Ledger, places, portion};
+use super::{TableRemarks, places, portion};
 use crate::check::breakdown::Known;
 use crate::check::cohort::{CohortAttribute, CohortMean, CohortMeans, ConventionMeans};
 use crate::check::heading::Statistic;
@@ -120,7 +120,7 @@ fn describe(best: &[Setting], cells: &[Known], cohort: &CohortMeans) -> String {
     described.collect::<Vec<_>>().join("; ")
 }
 
-fn finding(misses: &[(Known, f64)], conventions: &str, cohort: &CohortMeans, ledger: &Ledger) -> Remark {
+fn finding(misses: &[(Known, f64)], conventions: &str, cohort: &CohortMeans, remarks: &TableRemarks) -> Remark {
     let line = |&(cell, mean): &(Known, f64)| {
         let (name, value) = (cell.score.subject.column_name(), cell.value);
         format!(
@@ -141,11 +141,11 @@ fn finding(misses: &[(Known, f64)], conventions: &str, cohort: &CohortMeans, led
             format!("it follows the conventions that come closest ({conventions})"),
         ],
         cells: places(misses.iter().map(|(cell, _)| *cell)),
-        ..ledger.remark_on(misses[0].0, RULE, sentence)
+        ..remarks.remark_on(misses[0].0, RULE, sentence)
     }
 }
 
-fn explain_unmatched(scores: &[Known], matches: &Matches, cohort: &CohortMeans, ledger: &mut Ledger) {
+fn explain_unmatched(scores: &[Known], matches: &Matches, cohort: &CohortMeans, remarks: &mut TableRemarks) {
     let any = |test: &dyn Fn(&Subject) -> bool| scores.iter().any(|it| test(&it.score.subject));
     let groups = cohort.attributes.iter().flat_map(|attribute| &attribute.groups);
     let cause = match () {
@@ -158,7 +158,7 @@ fn explain_unmatched(scores: &[Known], matches: &Matches, cohort: &CohortMeans, 
         () if cohort.attributes.is_empty() => "It lacks their metrics, or has no groups.".into(),
         () => format!("It lacks their metrics or groups; its groups are {}.", listed(groups)),
     };
-    ledger.skip(
+    remarks.skip(
         RULE,
         format!("The scored cohort has nothing of the same name for {}. {cause}", counted(scores.len(), "score")),
     );
@@ -169,7 +169,7 @@ pub(in crate::check) fn check(
     table: &PrintedTable,
     scores: &[Score],
     cohort: &CohortMeans,
-    ledger: &mut Ledger,
+    remarks: &mut TableRemarks,
 ) -> HashMap<CellPlace, f64> {
     let matches = Matches::new(table, scores, cohort);
     let settings: Vec<Setting> =
@@ -178,7 +178,7 @@ pub(in crate::check) fn check(
     let (cells, unmatched): (Vec<_>, Vec<_>) =
         scores.iter().filter_map(Score::known).partition(|cell| settings.iter().any(|&it| value(cell, it).is_some()));
     if !unmatched.is_empty() {
-        explain_unmatched(&unmatched, &matches, cohort, ledger);
+        explain_unmatched(&unmatched, &matches, cohort, remarks);
     }
     let fits = |cell: &Known, mean: f64| cell.value.range.overlaps(Interval::around(mean, 0.0));
     // First by the cells reproduced, then by those that have a value at all, then by how far the rest lie.
@@ -198,13 +198,13 @@ pub(in crate::check) fn check(
     let compared: Vec<_> = cells.iter().filter_map(|cell| Some((*cell, value(cell, setting)?))).collect();
     let misses: Vec<_> = compared.iter().copied().filter(|(cell, mean)| !fits(cell, *mean)).collect();
     let conventions = describe(&best, &cells, cohort);
-    ledger.checked.extend(places(compared.iter().map(|(cell, _)| *cell)));
+    remarks.checked.extend(places(compared.iter().map(|(cell, _)| *cell)));
     if misses.len() < compared.len() {
         let reproduced = portion(compared.len() - misses.len(), compared.len(), "matching cell");
-        ledger.pass(RULE, format!("The scored cohort reproduces {reproduced}, with {conventions}."));
+        remarks.pass(RULE, format!("The scored cohort reproduces {reproduced}, with {conventions}."));
     }
     for misses in gather(misses, |(cell, _)| &cell.score.subject.series) {
-        ledger.findings.push(finding(&misses, &conventions, cohort, ledger));
+        remarks.findings.push(finding(&misses, &conventions, cohort, remarks));
     }
     compared.iter().map(|(cell, mean)| (cell.score.place, *mean)).collect()
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use ndarray::{Array1, Array2};
 
 use super::overall::Standing;
-use super::{Ledger, places};
+use super::{TableRemarks, places};
 use crate::check::breakdown::{Breakdown, Known};
 use crate::check::number::Interval;
 use crate::check::report::{CheckRule, Remark};
@@ -91,7 +91,7 @@ fn row_names(rows: &[Implied], others: &[Implied]) -> String {
     listed(distinct(names))
 }
 
-fn flip(rows: &[Implied], ledger: &Ledger) -> Option<Remark> {
+fn flip(rows: &[Implied], remarks: &TableRemarks) -> Option<Remark> {
     let [first, second] = [0, 1].map(|index| rows[0].breakdown.groups[index].group());
     let having = |test: &dyn Fn(&Implied) -> bool| rows.iter().copied().filter(|row| test(row)).collect::<Vec<_>>();
     let (large, small) = (having(&|row| row.is_majority()), having(&|row| row.is_minority()));
@@ -122,11 +122,11 @@ fn flip(rows: &[Implied], ledger: &Ledger) -> Option<Remark> {
         assumptions: vec!["every row uses one test set, in which few cases belong to neither group".into()],
         cells: places(suspect.iter().flat_map(|row| row.breakdown.groups.iter().copied())),
         compared_with: places(suspect.iter().chain(&others).map(|row| row.overall)),
-        ..ledger.remark(RULE, sentence)
+        ..remarks.remark(RULE, sentence)
     })
 }
 
-fn steadiness(rows: &[Implied], ledger: &mut Ledger) {
+fn steadiness(rows: &[Implied], remarks: &mut TableRemarks) {
     let Some(highest) = rows.iter().max_by(|left, right| left.share.low.total_cmp(&right.share.low)) else { return };
     let Some(lowest) = rows.iter().min_by(|left, right| left.share.high.total_cmp(&right.share.high)) else { return };
     let group = rows[0].breakdown.groups[0].group();
@@ -136,18 +136,18 @@ fn steadiness(rows: &[Implied], ledger: &mut Ledger) {
         let sentence = format!(
             "The {group} share that Overall implies varies at least from {range}. Cases in no group, or that lack the structure, can do that."
         );
-        Remark { arithmetic: vec![lowest.arithmetic(), highest.arithmetic()], ..ledger.remark(RULE, sentence) }
+        Remark { arithmetic: vec![lowest.arithmetic(), highest.arithmetic()], ..remarks.remark(RULE, sentence) }
     } else {
         let sentence = format!(
             "Overall implies a steady {group} share of about {:.2} ({}). Compare it with the test set's description.",
             common.middle(),
             span(common)
         );
-        Remark { arithmetic: vec![highest.arithmetic()], ..ledger.remark(RULE, sentence) }
+        Remark { arithmetic: vec![highest.arithmetic()], ..remarks.remark(RULE, sentence) }
     };
-    ledger.notes.push(note);
+    remarks.notes.push(note);
     if rows.len() > 1 {
-        ledger.pass(RULE, format!("The larger group does not flip among {}.", counted(rows.len(), "overall value")));
+        remarks.pass(RULE, format!("The larger group does not flip among {}.", counted(rows.len(), "overall value")));
     }
 }
 
@@ -160,7 +160,7 @@ fn least_squares(design: &Array2<f64>, targets: &Array1<f64>) -> Option<Array1<f
 }
 
 /// With three or more groups no single row gives the shares, but all rows together do.
-fn fitted_shares(rows: &[&Breakdown], ledger: &Ledger) -> Option<Remark> {
+fn fitted_shares(rows: &[&Breakdown], remarks: &TableRemarks) -> Option<Remark> {
     let rows: Vec<_> =
         rows.iter().filter(|row| row.metric.is_share).filter_map(|row| Some((row.overall?, &row.groups))).collect();
     let (example, groups) = *rows.first()?;
@@ -186,7 +186,7 @@ fn fitted_shares(rows: &[&Breakdown], ledger: &Ledger) -> Option<Remark> {
         "The shares that fit best are {named}. They give each of {} {fit}.",
         counted(rows.len(), "overall value")
     );
-    shares.iter().all(|share| *share > -0.005).then(|| ledger.remark(RULE, sentence))
+    shares.iter().all(|share| *share > -0.005).then(|| remarks.remark(RULE, sentence))
 }
 
 /// `blocks_share_cases` is false when the blocks are different data sets.
@@ -194,7 +194,7 @@ pub(in crate::check) fn check(
     breakdowns: &[Breakdown],
     standings: &[Standing],
     blocks_share_cases: bool,
-    ledger: &mut Ledger,
+    remarks: &mut TableRemarks,
 ) {
     let having = |wanted| breakdowns.iter().zip(standings).filter(move |(_, it)| **it == wanted).map(|(it, _)| it);
     let left_out: HashSet<_> = having(Standing::OutOfRange).map(|row| (row.series, row.attribute)).collect();
@@ -208,9 +208,9 @@ pub(in crate::check) fn check(
     let (mut flipped, mut said_something) = (false, having(Standing::ExplainedBySizes).next().is_some());
     for rows in test_sets {
         if rows[0].groups.len() > 2 {
-            let note = fitted_shares(&rows, ledger).filter(|_| rows[0].sizes.is_none());
+            let note = fitted_shares(&rows, remarks).filter(|_| rows[0].sizes.is_none());
             said_something |= note.is_some();
-            ledger.notes.extend(note);
+            remarks.notes.extend(note);
             continue;
         }
         let rows: Vec<_> = rows.into_iter().filter_map(Implied::new).collect();
@@ -218,17 +218,17 @@ pub(in crate::check) fn check(
             continue;
         }
         said_something = true;
-        match flip(&rows, ledger) {
-            Some(second) if flipped => ledger.notes.push(second),
+        match flip(&rows, remarks) {
+            Some(second) if flipped => remarks.notes.push(second),
             Some(finding) => {
                 flipped = true;
-                ledger.findings.push(finding);
+                remarks.findings.push(finding);
             }
-            None if rows[0].breakdown.sizes.is_none() => steadiness(&rows, ledger),
+            None if rows[0].breakdown.sizes.is_none() => steadiness(&rows, remarks),
             None => {}
         }
     }
     if !said_something {
-        ledger.skip(RULE, "The overall means do not settle the groups' shares of the cases.");
+        remarks.skip(RULE, "The overall means do not settle the groups' shares of the cases.");
     }
 }

@@ -1,0 +1,3 @@
+//! The measures of a segmentation.
+
+pub mod names;
