@@ -48,6 +48,9 @@ fn a_matrix_reads_the_same_however_it_was_saved() {
         "\u{feff}id;a;b;c\n7;0,5;2;-3,25\n8;4,5;5;6,5\n",
         "file,0,1,2\na.png,0.5,2,-3.25\nb.png,4.5,5,6.5\n",
         "a.png,0.5,2,-3.25,\nb.png,4.5,5,6.5,\n",
+        "Features of the test set\n\nid,a,b,c\nx,0.5,2,-3.25\ny,4.5,5,6.5\nTotal,5,7,3.25\n",
+        "Features of the test set\n0.5,2,-3.25\n4.5,5,6.5\n",
+        "id,a,b,c\n,mm,mm,mm\nx,0.5,2,-3.25\nid,a,b,c\ny,4.5,5,6.5\n",
     ];
     let expected = [[0.5, 2.0, -3.25], [4.5, 5.0, 6.5]];
     for text in texts {
@@ -56,6 +59,7 @@ fn a_matrix_reads_the_same_however_it_was_saved() {
     assert_eq!(read_one("f.csv", texts[7]).unwrap().names(), ["a.png", "b.png"]);
     assert_eq!(rows(&read_one("f.csv", "0\n2\n").unwrap()), [[0.0], [2.0]]);
     assert_eq!(rows(&read_one("f.csv", "0,1\n1,0\n").unwrap()), [[0.0, 1.0], [1.0, 0.0]]);
+    assert_eq!(rows(&read_one("f.csv", "3,1\n3,1\n2,2\n").unwrap()), [[3.0, 1.0], [3.0, 1.0], [2.0, 2.0]]);
 
     let matrix = Array2::from(expected.to_vec());
     let pooled = matrix.mapv(|value| value as f32).insert_axis(Axis(2)).insert_axis(Axis(3));
@@ -74,6 +78,7 @@ fn a_faulty_matrix_names_its_row() {
     assert!(message("1,NA,3\n4,5,6\n").starts_with("f.csv, row 1: column 2 holds \"NA\""));
     assert!(message("1,NA\n4,5\n7,8\n").starts_with("f.csv, row 1: column 2 holds \"NA\""));
     assert!(message("1,2,3\n4,5\n").starts_with("f.csv, row 2: column 3 holds \"\""));
+    assert!(message("1\n4,5,6\n7,8,9\n").starts_with("f.csv, row 1: column 2 holds \"\""));
     assert!(message("nan,2\nnan,5\n").contains("NaN"));
     assert!(message("a,b\nc,d\n").contains("no column of numbers"));
     assert!(read_one("notes.pdf", "").unwrap_err().to_string().starts_with("set: there are no images"));

@@ -7,6 +7,13 @@ use super::{Grid, MAX_CELLS, Table, TableError, parse_number, use_decimal_points
 /// How far down the header is looked for.
 const MAX_TITLE_ROWS: usize = 100;
 
+impl Grid {
+    /// How many rows stand above the one that [`Table::from_grid`] takes as the header. No row may be empty.
+    pub fn title_row_count(&self) -> usize {
+        header_index(&self.rows, usual_extent(&self.rows))
+    }
+}
+
 impl Table {
     /// Drops titles, comments, empty rows and columns, a row of units or totals, and repeats of the header.
     pub fn from_grid(grid: Grid) -> Result<Self, TableError> {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{problem, row_name};
-use crate::formats::table::{parse_number, read_grids, use_decimal_points};
+use crate::formats::table::{Grid, Table, TableError, parse_number, read_grids};
 use crate::quality::{FeatureOrigin, QualityError, SampleSet, SampleValues};
 use crate::scores::attributes::is_blank;
 
@@ -21,26 +21,25 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<SampleSet, QualityError> {
     if grids.len() > 1 {
         return Err(problem(path, "the workbook has several sheets. Save the one with the features on its own").into());
     }
-    let mut rows = grids.swap_remove(0).rows;
-    rows.retain(|row| row.iter().any(|cell| !cell.is_empty()) && !row[0].starts_with('#'));
-    if rows.iter().all(|row| row.len() == 1) && rows.last().is_some_and(|row| is_spaced_numbers(&row[0])) {
-        rows = rows.iter().map(|row| row[0].split_whitespace().map(String::from).collect()).collect();
-    }
-    use_decimal_points(&mut rows);
+    let (Table { header, rows }, has_header) = as_table(grids.swap_remove(0)).map_err(|error| problem(path, error))?;
     let mut set = SampleSet::default();
-    let header = if has_header(&rows) { rows.remove(0) } else { Vec::new() };
-    if !header.is_empty() {
-        set.notes.push(format!("the first row of {path} is read as its header"));
+    if has_header {
+        set.notes.push(format!("the first row of {path}, below any title, is read as its header"));
     }
 
-    let width = rows.iter().map(|row| row.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)).max();
-    let cell = |row: usize, column: usize| rows[row].get(column).map_or("", String::as_str);
+    let cell = |row: usize, column: usize| rows[row][column].as_str();
+    let is_index = |column: usize| header[column] == format!("column {}", column + 1) || header[column] == "Unnamed: 0";
     let is_label = |&column: &usize| {
-        header.get(column).is_some_and(|title| names_samples(title))
+        is_index(column)
+            || names_samples(&header[column])
             || (0..rows.len()).all(|row| number(cell(row, column)).is_none())
     };
-    let (labels, features): (Vec<usize>, Vec<usize>) = (0..width.unwrap_or(0)).partition(is_label);
-    let is_index = |column: usize| header.get(column).is_some_and(|title| title.is_empty() || title == "Unnamed: 0");
+    let (labels, features): (Vec<usize>, Vec<usize>) = (0..header.len()).partition(is_label);
+    if features.is_empty() {
+        return Err(
+            problem(path, "the table has no column of numbers. Give one row of features for each sample").into()
+        );
+    }
     let is_unique =
         |column: usize| (0..rows.len()).map(|row| cell(row, column)).collect::<HashSet<_>>().len() == rows.len();
     let names =
@@ -48,11 +47,6 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<SampleSet, QualityError> {
     if !labels.is_empty() {
         let titles: Vec<_> = labels.iter().map(|column| (column + 1).to_string()).collect();
         set.notes.push(format!("these columns of {path} hold names, and are not features: {}", titles.join(", ")));
-    }
-    if features.is_empty() {
-        return Err(
-            problem(path, "the table has no column of numbers. Give one row of features for each sample").into()
-        );
     }
     for row in 0..rows.len() {
         let value = |&column: &usize| {
@@ -72,13 +66,35 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<SampleSet, QualityError> {
     Ok(set)
 }
 
+/// Reads the grid as any table is read, and says whether it had a header. Unlike other tables, a matrix may lack one.
+fn as_table(mut grid: Grid) -> Result<(Table, bool), TableError> {
+    let rows = &mut grid.rows;
+    rows.retain(|row| row.iter().any(|cell| !cell.is_empty()) && !row[0].starts_with("# "));
+    if rows.iter().all(|row| row.len() == 1) && rows.last().is_some_and(|row| is_spaced_numbers(&row[0])) {
+        rows.retain(|row| !row[0].starts_with('#'));
+        *rows = rows.iter().map(|row| row[0].split_whitespace().map(String::from).collect()).collect();
+    }
+    // A row with a number may be a sample with values missing, which must not pass for a title.
+    let titles = grid.rows[..grid.title_row_count()].iter();
+    let title_count = titles.take_while(|row| row.iter().all(|cell| number(cell).is_none())).count();
+    grid.rows.drain(..title_count);
+    let has_header = has_header(&grid.rows);
+    if !has_header {
+        let extents = grid.rows.iter().filter_map(|row| row.iter().rposition(|cell| !cell.is_empty()));
+        let last_column = extents.max().ok_or(TableError::Empty)?;
+        grid.rows.insert(0, (0..=last_column).map(|column| format!("feature {column}")).collect());
+    }
+    Ok((Table::from_grid(grid)?, has_header))
+}
+
 /// As `numpy.savetxt` writes a row by default.
 fn is_spaced_numbers(line: &str) -> bool {
     line.split_whitespace().all(|cell| number(cell).is_some())
 }
 
 fn has_header(rows: &[Vec<String>]) -> bool {
-    let [first, second, ..] = rows else { return false };
+    let Some((first, below)) = rows.split_first() else { return false };
+    let Some(second) = below.iter().find(|row| row.iter().any(|cell| number(cell).is_some())) else { return false };
     let above_numbers: Vec<_> = first.iter().zip(second).filter(|(_, below)| number(below).is_some()).collect();
     // NA, or one word among numbers, is a faulty value and must not cost the row unseen.
     let words = above_numbers.iter().filter(|(title, _)| number(title).is_none() && !is_blank(title)).count();
