@@ -137,7 +137,7 @@ pub fn add_case_tables(
 }
 
 /// Columns of one name fill each other's gaps, as when each site has a table.
-fn merge(attributes: &mut Vec<Attribute>, columns: Vec<Attribute>, case_ids: &[String]) -> Result<(), String> {
+pub fn merge(attributes: &mut Vec<Attribute>, columns: Vec<Attribute>, case_ids: &[String]) -> Result<(), String> {
     for column in columns {
         let Some(earlier) = attributes.iter_mut().find(|earlier| earlier.name.eq_ignore_ascii_case(&column.name))
         else {

@@ -4,9 +4,9 @@ use ndarray::{ArrayView2, aview0};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use super::copy_check::{CopyCheck, NearestTrainingMask};
 use super::model::ModelInfo;
-use super::novelty::{CopyCheck, NearestTrainingMask};
-use super::sample::{Sample, Sampling};
+use super::sample::{SampledCloud, Sampling};
 use super::schedule::Sampler;
 use crate::formats::{fairseg_codes, write};
 use crate::outline::{OpticMask, OutlineError, Point, write_xyz};
@@ -39,7 +39,7 @@ pub struct SampleRecord {
     pub problem: Option<String>,
     pub vertical_cup_to_disc_ratio: Option<f64>,
     pub area_cup_to_disc_ratio: Option<f64>,
-    /// Known when the training masks are at hand.
+    /// Known once the sample has been checked against the model's own training masks.
     pub nearest: Option<NearestTrainingMask>,
     pub seed: u32,
     pub sampler: Sampler,
@@ -47,7 +47,7 @@ pub struct SampleRecord {
 }
 
 impl Sampling<'_> {
-    pub fn record(&self, sample: &Sample, copies: Option<&CopyCheck>) -> SampleRecord {
+    pub fn record(&self, sample: &SampledCloud, copies: Option<&CopyCheck>) -> SampleRecord {
         let mask = sample.mask.as_ref().ok();
         // The id holds all that sets a sample apart, so that runs of one model can share a folder.
         let asked_group = sample.order.group.map(|group| format!("g{group}_")).unwrap_or_default();
@@ -144,7 +144,7 @@ pub fn sample_table(info: &ModelInfo, records: &[SampleRecord]) -> Vec<u8> {
             cell(record.vertical_cup_to_disc_ratio),
             cell(record.area_cup_to_disc_ratio),
             cell(record.nearest.as_ref().map(|nearest| nearest.distance_px)),
-            cell(record.nearest.as_ref().map(|nearest| nearest.is_copy)),
+            record.nearest.as_ref().map_or_else(|| "not checked".into(), |nearest| cell(nearest.is_copy)),
             cell(info.source),
             cell(record.seed),
             cell(record.sampler),

@@ -3,9 +3,11 @@
 use serde::Serialize;
 use tsify::Tsify;
 
+use super::fingerprint::training_fingerprint;
 use super::model::ModelGroup;
 use super::train::{DEFAULT_TRAINING_STEPS, TrainingCase, groups_of};
 use crate::cohort::attributes::join;
+use crate::cohort::tables::merge;
 use crate::cohort::{LabelSpec, Meaning, OpticSet, SideChoice, read_optic};
 use crate::fairness::groups::Grouping;
 use crate::files::{Entry, Listing, Store};
@@ -23,6 +25,8 @@ pub enum IntakeError {
     /// It names the file, the cause and the remedy.
     #[error("{0}")]
     File(String),
+    #[error("{path}: {cause}")]
+    TablesDisagree { path: String, cause: String },
     #[error("there is no column {name:?}. {}", if known.is_empty() { "Give a case table".into() } else { format!("Choose from {known:?}") })]
     UnknownColumn { name: String, known: Vec<String> },
     #[error("the column {name:?} gives {count} groups. Choose a column with 1 to {MAX_GROUPS}")]
@@ -72,21 +76,17 @@ impl TrainingFiles {
 
     /// Takes everything that [`Self::read`] gave, in order.
     pub fn into_set(self, masks: Vec<ReadMask>) -> TrainingSet {
-        let mut attributes = Vec::new();
-        add_from_files(&mut attributes, masks.iter().map(|mask| mask.attributes.as_slice()));
         let notes = match &self.set.reading.meaning {
             Meaning::Listed(spec) => vec![format!("The labels were read as {spec}.")],
             _ => Vec::new(),
         };
-        TrainingSet { masks, attributes, table_columns: Vec::new(), notes }
+        TrainingSet { masks, table_columns: Vec::new(), notes }
     }
 }
 
 pub struct TrainingSet {
     masks: Vec<ReadMask>,
-    attributes: Vec<Attribute>,
-    /// The names, in lower case, of the attributes that came from tables.
-    table_columns: Vec<String>,
+    table_columns: Vec<Attribute>,
     pub notes: Vec<String>,
 }
 
@@ -102,30 +102,22 @@ pub struct TrainingSummary {
     pub groups: Vec<ModelGroup>,
     pub notes: Vec<String>,
     pub default_steps: u32,
+    /// What a model trained on these masks records of them.
+    pub fingerprint: String,
 }
 
 impl TrainingSet {
-    /// Its columns replace any earlier ones of the same name. Cases that it does not describe keep what an earlier table
-    /// said, as when each site has its own.
+    /// Tables are merged as in scoring. One that contradicts an earlier one is refused, and changes nothing.
     pub fn add_table(&mut self, entry: &Entry, store: &dyn Store) -> Result<(), IntakeError> {
         let problem = |cause: &dyn ToString| IntakeError::File(format!("{}: {}", entry.path, cause.to_string()));
         let bytes = entry.read(store).map_err(|error| problem(&error.cause))?;
         let table = read_table(&entry.path, &bytes).map_err(|error| problem(&error))?;
         let ids: Vec<_> = self.masks.iter().map(|mask| mask.id.clone()).collect();
         let joined = join(&table, &ids, None).map_err(|error| problem(&error))?;
-        let is_described = |case: usize| joined.attributes.iter().any(|column| !column.cells[case].is_empty());
-        let undescribed: Vec<_> = (0..ids.len()).filter(|&case| !is_described(case)).collect();
-        for mut column in joined.attributes {
-            let name = column.name.to_ascii_lowercase();
-            let earlier = self.attributes.iter().position(|earlier| earlier.name.eq_ignore_ascii_case(&name));
-            match earlier.map(|index| self.attributes.remove(index)) {
-                Some(earlier) if self.table_columns.contains(&name) => {
-                    undescribed.iter().for_each(|&case| column.cells[case].clone_from(&earlier.cells[case]));
-                }
-                _ => self.table_columns.push(name),
-            }
-            self.attributes.push(column);
-        }
+        let mut columns = self.table_columns.clone();
+        merge(&mut columns, joined.attributes, &ids)
+            .map_err(|cause| IntakeError::TablesDisagree { path: entry.path.clone(), cause })?;
+        self.table_columns = columns;
         self.notes.push(format!("{} describes {} of the {} cases.", entry.name(), joined.matched_count, ids.len()));
         self.notes.extend(joined.notes);
         Ok(())
@@ -133,8 +125,7 @@ impl TrainingSet {
 
     /// What all the case tables together say of each mask, as CSV. None without a table.
     pub fn joined_table(&self) -> Option<String> {
-        let is_from_table = |column: &&Attribute| self.table_columns.contains(&column.name.to_ascii_lowercase());
-        let columns: Vec<&Attribute> = self.attributes.iter().filter(is_from_table).collect();
+        let columns = &self.table_columns;
         if columns.is_empty() {
             return None;
         }
@@ -148,9 +139,11 @@ impl TrainingSet {
 
     /// The usable masks, grouped by the column `by`.
     pub fn cases(&self, by: Option<&str>) -> Result<(Vec<TrainingCase>, TrainingSummary), IntakeError> {
-        let attributes: Vec<_> = self.attributes.iter().map(|attribute| attribute.name.clone()).collect();
+        let mut columns = self.table_columns.clone();
+        add_from_files(&mut columns, self.masks.iter().map(|mask| mask.attributes.as_slice()));
+        let attributes: Vec<_> = columns.iter().map(|attribute| attribute.name.clone()).collect();
         let group = |name: &str| {
-            let column = self.attributes.iter().find(|attribute| attribute.name.eq_ignore_ascii_case(name.trim()));
+            let column = columns.iter().find(|attribute| attribute.name.eq_ignore_ascii_case(name.trim()));
             let column =
                 column.ok_or_else(|| IntakeError::UnknownColumn { name: name.into(), known: attributes.clone() })?;
             let grouping = Grouping::new(column, None);
@@ -180,6 +173,7 @@ impl TrainingSet {
             groups: groups_of(&cases),
             notes: self.notes.clone(),
             default_steps: DEFAULT_TRAINING_STEPS,
+            fingerprint: training_fingerprint(&cases),
         };
         Ok((cases, summary))
     }

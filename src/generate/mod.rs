@@ -1,10 +1,12 @@
 //! The paper's point-cloud diffusion model: training, sampling on the CPU or a GPU, and model files.
 
 mod chain;
+mod copy_check;
 mod denoiser;
 mod export;
 pub mod fairdiff;
 mod file;
+mod fingerprint;
 #[cfg(feature = "gpu")]
 pub mod gpu;
 mod inputs;
@@ -12,7 +14,6 @@ mod intake;
 mod matrix;
 mod mixture;
 mod model;
-mod novelty;
 mod phantom;
 mod sample;
 mod schedule;
@@ -20,13 +21,14 @@ mod shape;
 mod train;
 
 pub use chain::{Chain, Frames, Start};
+pub use copy_check::{CopyCheck, NearestTrainingMask, RealDistances};
 pub use export::{SAMPLE_TABLE_NAME, SampleFormat, SampleRecord, sample_table};
 pub use file::{MAX_MODEL_BYTES, ModelFileError};
+pub use fingerprint::{NotChecked, training_fingerprint};
 pub use intake::{IntakeError, ReadMask, TrainingFiles, TrainingSet, TrainingSummary};
 pub use model::{Model, ModelCanvas, ModelGroup, ModelInfo, ModelSource};
-pub use novelty::{CopyCheck, NearestTrainingMask, RealDistances};
 pub use phantom::{PHANTOM_ATTRIBUTE, phantoms};
-pub use sample::{MAX_SAMPLES, Pending, Sample, SampleOrder, SampleSettings, Sampling};
+pub use sample::{MAX_SAMPLES, Pending, SampleOrder, SampleSettings, SampledCloud, Sampling};
 pub use schedule::{Sampler, Schedule, Step};
 pub use train::{DEFAULT_TRAINING_STEPS, MIN_TRAINING_MASKS, Trainer, TrainingCase};
 

@@ -48,6 +48,10 @@ pub struct ModelInfo {
     pub groups: Vec<ModelGroup>,
     pub trained_steps: u32,
     pub canvas: ModelCanvas,
+    /// One hash of the whole training set. FairDiff checkpoints and the models of segfair 0.1.0 have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[tsify(optional)]
+    pub training_fingerprint: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -44,7 +44,7 @@ pub struct SampleOrder {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Sample {
+pub struct SampledCloud {
     pub order: SampleOrder,
     /// An index into the model's groups: the one ordered, or the one drawn.
     pub group: usize,
@@ -53,7 +53,7 @@ pub struct Sample {
     pub mask: Result<OpticMask, OutlineError>,
 }
 
-impl Sample {
+impl SampledCloud {
     pub fn cloud(&self) -> &[Point] {
         self.frames.last().map_or(&[], Vec::as_slice)
     }
@@ -130,7 +130,7 @@ fn numbered(count: u64, groups: impl Iterator<Item = Option<u32>>) -> Result<Vec
 }
 
 impl Sampling<'_> {
-    pub fn on_cpu(&self, order: SampleOrder) -> Result<Sample, DiffusionError> {
+    pub fn on_cpu(&self, order: SampleOrder) -> Result<SampledCloud, DiffusionError> {
         let (start, pending) = self.begin(order)?;
         Ok(self.finish(pending, self.chain.run_on_cpu(start)))
     }
@@ -159,7 +159,7 @@ impl Sampling<'_> {
     }
 
     /// Moves the frames to pixels and fills the last.
-    pub fn finish(&self, pending: Pending, mut frames: Frames) -> Sample {
+    pub fn finish(&self, pending: Pending, mut frames: Frames) -> SampledCloud {
         let canvas = &self.model.info.canvas;
         let mut origin = canvas.origin_px;
         if let (Prior::Mixture(_), Some(cloud)) = (&self.model.prior, frames.last()) {
@@ -176,6 +176,6 @@ impl Sampling<'_> {
             *point = std::array::from_fn(|axis| origin[axis] + canvas.unit_px[axis] * point[axis]);
         }
         let mask = OpticMask::fill(frames.last().map_or(&[], Vec::as_slice), canvas.size);
-        Sample { order: pending.order, group: pending.group, frames, mask }
+        SampledCloud { order: pending.order, group: pending.group, frames, mask }
     }
 }

@@ -6,6 +6,7 @@ mod xyz;
 
 pub use curve::Curve;
 use region::{Region, Span};
+use xxhash_rust::xxh3::xxh3_128;
 pub use xyz::{read_xyz, write_xyz};
 
 use crate::mask::{Mask, RunWriter};
@@ -123,6 +124,17 @@ impl OpticMask {
         self.cloud().iter().map(|&[row, column, z]| [row - centre[0], column - centre[1], z]).collect()
     }
 
+    /// Tells shapes apart by every pixel of disc and cup, wherever they lie on whatever grid.
+    /// Saved models depend on these numbers.
+    pub fn shape_hash(&self) -> u128 {
+        let first = self.disc.spans[0];
+        let numbers = [&self.disc, &self.cup].into_iter().flat_map(|Region { spans }| {
+            let moved = |span: &Span| [span.row - first.row, span.start - first.start, span.end - first.start];
+            std::iter::once(spans.len() as i32).chain(spans.iter().flat_map(moved))
+        });
+        xxh3_128(&numbers.flat_map(i32::to_le_bytes).collect::<Vec<_>>())
+    }
+
     /// A label map: 0 background, 1 rim, 2 cup.
     pub fn to_mask(&self) -> Mask {
         let [columns, rows] = self.size;
@@ -148,6 +160,14 @@ pub fn rings(cloud: &[Point]) -> [Vec<[f32; 2]>; 2] {
     [true, false].map(|disc| {
         cloud.iter().filter(|point| (point[2] < 0.0) == disc).map(|&[row, column, _]| [row, column]).collect()
     })
+}
+
+/// The cloud with the mean of its disc points at the origin, or nothing if it has none.
+pub fn centred_on_disc(cloud: &[Point]) -> Option<Vec<Point>> {
+    let [disc, _] = rings(cloud);
+    let centre = [0, 1].map(|axis| disc.iter().map(|point| f64::from(point[axis])).sum::<f64>() / disc.len() as f64);
+    let moved = |point: &Point, axis: usize| (f64::from(point[axis]) - centre[axis]) as f32;
+    (!disc.is_empty()).then(|| cloud.iter().map(|point| [moved(point, 0), moved(point, 1), point[2]]).collect())
 }
 
 /// `count` points at equal distances along a closed polygon with no repeated corner.

@@ -59,12 +59,18 @@ pub struct QualityBaseline {
     pub scores: Vec<BaselineScore>,
 }
 
+impl QualityBaseline {
+    pub fn score(&self, metric: QualityMetric) -> Option<&BaselineScore> {
+        self.scores.iter().find(|score| score.metric == metric)
+    }
+}
+
 /// Sample ids.
 pub struct Populations<'a> {
     /// The real samples that are to be matched.
     pub target: &'a [usize],
-    /// The real samples that stand in for generated ones. They include `target`.
-    pub stand_ins: &'a [usize],
+    /// The real samples that are scored in the generated ones' place. They include `target`.
+    pub comparators: &'a [usize],
     pub generated: &'a [usize],
     /// By real id. A patient's samples stay on one side of a split.
     pub patients: &'a [usize],
@@ -74,7 +80,7 @@ pub struct Populations<'a> {
 #[derive(Default)]
 struct Patient {
     target: Vec<usize>,
-    stand_ins: Vec<usize>,
+    comparators: Vec<usize>,
 }
 
 /// Nothing when there are too few samples.
@@ -93,9 +99,9 @@ pub fn baseline(
 
     let draws: Vec<[Vec<usize>; 3]> = (0..options.draws)
         .map(|_| {
-            let [target, stand_ins] = split(&mut patients, rng);
+            let [target, comparators] = split(&mut patients, rng);
             generated.shuffle(rng);
-            [target, stand_ins, generated.clone()]
+            [target, comparators, generated.clone()]
         })
         .collect();
     let size = draws.iter().flatten().map(Vec::len).min()?.min(options.baseline_size);
@@ -111,10 +117,10 @@ pub fn baseline(
     let kept = distances.kept_among(&pool, on_progress);
     let distances = distances.or(kept.as_ref());
     let measure = |draw: &[Vec<usize>; 3]| {
-        let [target, stand_ins, generated] = draw
+        let [target, comparators, generated] = draw
             .each_ref()
             .map(|ids| Within::new(distances, ids[..size].to_vec(), vec![true; size], options.k, &mut |_, _| {}));
-        [generated, stand_ins].map(|other| score(distances, [&target, &other], options.k, &mut |_, _, _| {}).1)
+        [generated, comparators].map(|other| score(distances, [&target, &other], options.k, &mut |_, _, _| {}).1)
     };
     parallel::map_in_order(&draws, measure, |_, scores| results.push(scores), on_progress);
 
@@ -144,15 +150,15 @@ fn verdict(metric: QualityMetric, generated: f64, real: DrawRange, size: usize) 
     }
 }
 
-/// Random patients, until they hold `pool_size` targets and `pool_size` stand-ins.
+/// Random patients, until they hold `pool_size` targets and `pool_size` comparators.
 fn pool_of_patients(populations: &Populations, pool_size: usize, rng: &mut ChaCha8Rng) -> Vec<Patient> {
     let (mut patients, mut index_of) = (Vec::<Patient>::new(), HashMap::new());
-    for &id in populations.stand_ins {
+    for &id in populations.comparators {
         let index = *index_of.entry(populations.patients[id]).or_insert_with(|| {
             patients.push(Patient::default());
             patients.len() - 1
         });
-        patients[index].stand_ins.push(id);
+        patients[index].comparators.push(id);
     }
     for &id in populations.target {
         patients[index_of[&populations.patients[id]]].target.push(id);
@@ -160,32 +166,32 @@ fn pool_of_patients(populations: &Populations, pool_size: usize, rng: &mut ChaCh
     patients.shuffle(rng);
     let mut room = [pool_size; 2];
     for patient in &mut patients {
-        for (ids, room) in [&mut patient.target, &mut patient.stand_ins].into_iter().zip(&mut room) {
+        for (ids, room) in [&mut patient.target, &mut patient.comparators].into_iter().zip(&mut room) {
             // A patient with hundreds of slices must not fill the pool alone.
             ids.shuffle(rng);
             ids.truncate((*room).min(pool_size / POOL_FACTOR));
             *room -= ids.len();
         }
     }
-    patients.retain(|patient| patient.target.len() + patient.stand_ins.len() > 0);
+    patients.retain(|patient| patient.target.len() + patient.comparators.len() > 0);
     patients
 }
 
-/// The targets of one half of the patients, and the stand-ins of the other. Patients with and without targets are
-/// halved apart, so that the stand-ins keep the make-up of the whole.
+/// The targets of one half of the patients, and the comparators of the other. Patients with and without targets are
+/// halved apart, so that the comparators keep the make-up of the whole.
 fn split(patients: &mut [Patient], rng: &mut ChaCha8Rng) -> [Vec<usize>; 2] {
     patients.shuffle(rng);
     let (mut halves, mut leads) = ([Vec::new(), Vec::new()], [0_isize; 2]);
     for patient in patients {
         let (lead, weight) = match patient.target.len() {
-            0 => (&mut leads[0], patient.stand_ins.len() as isize),
+            0 => (&mut leads[0], patient.comparators.len() as isize),
             count => (&mut leads[1], count as isize),
         };
         if *lead < 0 {
             halves[0].extend(&patient.target);
             *lead += weight;
         } else {
-            halves[1].extend(&patient.stand_ins);
+            halves[1].extend(&patient.comparators);
             *lead -= weight;
         }
     }

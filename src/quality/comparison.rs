@@ -120,7 +120,7 @@ impl Comparison {
             real,
             generated,
             scores: whole.scores,
-            findings: QualityFindings::new(&whole),
+            findings: QualityFindings::new(&whole, space.copy_rule()),
             notes,
         };
         Ok(Self { space, kept, summary })
@@ -128,10 +128,6 @@ impl Comparison {
 
     pub fn summary(&self) -> &QualitySummary {
         &self.summary
-    }
-
-    pub fn sets(&self) -> [&SampleSet; 2] {
-        self.space.sets.each_ref().map(Arc::as_ref)
     }
 
     fn distances(&self) -> Distances<'_> {
@@ -178,9 +174,9 @@ impl Comparison {
                 (scores, notes.into_iter().filter(|note| !self.summary.notes.contains(note)).collect())
             }
         };
-        // Generated samples of no stated group are a mixed set, so mixed real samples stand in for them.
-        let stand_ins = if own_generated.is_some() { real } else { &all_real };
-        let populations = Populations { target: real, stand_ins, generated: &generated, patients };
+        // Generated samples of no stated group are a mixed set, so their baseline takes real samples of every group.
+        let comparators = if own_generated.is_some() { real } else { &all_real };
+        let populations = Populations { target: real, comparators, generated: &generated, patients };
         let baseline = baseline(self.distances(), &populations, options, rng, on_stage);
         if baseline.is_none() && options.draws > 0 {
             notes.push(format!(

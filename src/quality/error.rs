@@ -36,6 +36,8 @@ pub enum QualityError {
          as a single .onnx file"
     )]
     Network { file_name: String, cause: String },
+    #[error("the run is not at that step. Do the work that it asks for next")]
+    OutOfTurn,
     /// Masks whose labels are unclear, or a setting that cannot be used.
     #[error("{0}")]
     Setting(String),

@@ -3,12 +3,9 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use super::copies::CopyRule;
 use super::passes::{Neighbours, Within};
 use super::scores::Measurement;
-
-/// Two samples are near-copies within this share of the real set's median distance between distinct neighbours.
-/// Both matching distances grow with the square of a change, so it stands for a change a quarter as large.
-const COPY_SHARE: f64 = 1.0 / 16.0;
 
 /// Positions in the sets.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
@@ -35,12 +32,8 @@ pub struct QualityFindings {
 }
 
 impl QualityFindings {
-    pub(super) fn new(Measurement { real, generated, across, .. }: &Measurement) -> Self {
-        let mut spacings: Vec<f64> = real.neighbours.iter().map(|seen| seen.nearest_distinct).collect();
-        spacings.retain(|spacing| spacing.is_finite());
-        spacings.sort_by(f64::total_cmp);
-        let real_spacing = spacings.get(spacings.len() / 2).copied().unwrap_or(0.0);
-        let copy_distance = COPY_SHARE * real_spacing;
+    pub(super) fn new(Measurement { real, generated, across, .. }: &Measurement, rule: CopyRule) -> Self {
+        let limit = rule.limit(real.neighbours.iter().map(|seen| seen.nearest_distinct));
         let duplicates = |set: &Within| {
             // Two samples that are each other's nearest make one pair.
             let is_echo = |pair: &SamplePair| {
@@ -48,16 +41,16 @@ impl QualityFindings {
             };
             closest_first(&set.neighbours)
                 .into_iter()
-                .filter(|pair| pair.distance <= copy_distance && !is_echo(pair))
+                .filter(|pair| limit.is_copy(pair.distance) && !is_echo(pair))
                 .collect()
         };
         let nearest_real = closest_first(&across.of_generated);
         let mut covered = vec![false; real.ids.len()];
         nearest_real.iter().for_each(|pair| covered[pair.nearest] = true);
         Self {
-            real_spacing,
-            copy_distance,
-            copy_count: nearest_real.partition_point(|pair| pair.distance <= copy_distance),
+            real_spacing: limit.real_spacing,
+            copy_distance: limit.copy_distance,
+            copy_count: nearest_real.partition_point(|pair| limit.is_copy(pair.distance)),
             real_duplicates: duplicates(real),
             generated_duplicates: duplicates(generated),
             uncovered: closest_first(&across.of_real).into_iter().rev().filter(|pair| !covered[pair.sample]).collect(),

@@ -17,6 +17,7 @@ use crate::text::escape;
 /// Each group takes a baseline's time, so a column with more is used only when it is asked for.
 const MAX_UNASKED_GROUPS: usize = 6;
 
+#[derive(Clone)]
 pub struct CaseTable {
     path: String,
     table: Table,

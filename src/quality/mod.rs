@@ -1,14 +1,17 @@
 //! How close a generated set of images, shapes or features is to a real one.
 //!
 //! [`intake`] turns files into two [`SampleSet`]s, and a [`Comparison`] of them gives scores, baselines and findings.
+//! A [`QualityRun`] takes those steps in order for every host.
 
 mod baseline;
 pub mod chamfer;
 mod comparison;
+pub mod copies;
 mod distances;
 mod error;
 pub mod example;
 pub mod features;
+mod figures;
 mod findings;
 mod frechet;
 mod groups;
@@ -18,6 +21,7 @@ mod parallel;
 mod passes;
 mod projection;
 mod report;
+mod run;
 mod scores;
 mod set;
 mod space;
@@ -25,10 +29,12 @@ mod space;
 pub use baseline::{BaselineScore, BaselineVerdict, DrawRange, QualityBaseline};
 pub use comparison::{Comparison, GroupQuality, QualityOptions, QualitySummary, SetSummary};
 pub use error::QualityError;
+pub use figures::{FindingFigures, ScoreFigures};
 pub use findings::{QualityFindings, SamplePair};
 pub use groups::{CaseTable, GroupChoice, SampleGroup, SampleGroups};
 pub use projection::{ProjectedSample, SetProjection};
 pub use report::QualityReport;
+pub use run::{QualityRun, QualityStep, QualityWork, SetSide};
 pub use scores::{QualityMetric, QualityScores};
 pub use set::{FeatureOrigin, SampleSet, SampleValues};
 

@@ -30,7 +30,7 @@ pub struct Neighbours {
     pub nearest: Nearest,
     /// The distance to the nearest of those that count in 1-NNA.
     pub nearest_counted: f64,
-    /// The distance to the nearest that is not identical.
+    /// The distance to the nearest that differs by more than rounding. Only the pass within a set finds it.
     pub nearest_distinct: f64,
     /// The smallest squared Euclidean distance.
     pub least_squared: f64,
@@ -52,9 +52,6 @@ impl Neighbours {
         self.nearest.offer(matching, index);
         if matching < self.nearest_counted && counted {
             self.nearest_counted = matching;
-        }
-        if matching < self.nearest_distinct && matching > 0.0 {
-            self.nearest_distinct = matching;
         }
         if squared < self.least_squared {
             self.least_squared = squared;
@@ -91,6 +88,7 @@ pub struct Within {
 impl Within {
     pub fn new(distances: Distances, ids: Vec<usize>, counted: Vec<bool>, k: usize, on_progress: OnProgress) -> Self {
         let space = distances.space;
+        let rounding_distance = space.copy_rule().rounding_distance;
         let mut neighbours = vec![Neighbours::NONE; ids.len()];
         let mut smallest = vec![f64::INFINITY; ids.len() * k];
         let mut sums = Sums::default();
@@ -101,6 +99,9 @@ impl Within {
                 row_sums.add(Sums { squared, kernel: space.kernel(ids[row], ids[column], squared) });
                 for (sample, other) in [(row, column), (column, row)] {
                     neighbours[sample].meet(other, counted[other], squared, matching);
+                    if matching < neighbours[sample].nearest_distinct && matching > rounding_distance {
+                        neighbours[sample].nearest_distinct = matching;
+                    }
                     keep_smallest(&mut smallest[sample * k..][..k], squared);
                 }
             }

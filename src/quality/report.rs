@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tsify::Tsify;
 
-use super::{BaselineScore, BaselineVerdict, DrawRange, GroupQuality, QualityMetric, QualitySummary, SamplePair};
+use super::figures::{PairList, RangeFigures, ScoreFigures, figure};
+use super::{GroupQuality, QualityMetric, QualitySummary, SetSummary};
 use crate::text::{CsvText, escape};
 
 const JSON_VERSION: u32 = 1;
@@ -22,62 +23,19 @@ pub struct QualityReport {
     pub group_notes: Vec<String>,
 }
 
-/// A pair by name: a sample, its nearest, and their distance.
-type NamedPair<'a> = (&'a str, &'a str, f64);
-
-fn named<'a>(pairs: &[SamplePair], samples: &'a [String], nearest: &'a [String]) -> Vec<NamedPair<'a>> {
-    let name = |names: &'a [String], index: usize| names.get(index).map_or("", String::as_str);
-    pairs.iter().map(|pair| (name(samples, pair.sample), name(nearest, pair.nearest), pair.distance)).collect()
-}
-
-fn baseline_of(group: &GroupQuality, metric: QualityMetric) -> Option<&BaselineScore> {
-    group.baseline.as_ref()?.scores.iter().find(|score| score.metric == metric)
-}
-
-/// Four significant digits.
-fn figure(value: f64) -> String {
-    match value.abs() {
-        0.0 => "0".into(),
-        size if (1e-4..1e6).contains(&size) => format!("{value:.0$}", (3.0 - size.log10().floor()).max(0.0) as usize),
-        _ => format!("{value:.3e}"),
-    }
-}
-
-impl BaselineVerdict {
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::Within => "like real",
-            Self::Worse => "worse",
-            Self::Closer => "closer than real",
-        }
-    }
-}
-
 impl QualityReport {
     pub fn notes(&self) -> impl Iterator<Item = &String> {
         let whole = self.groups.iter().filter(|group| group.attribute.is_empty()).flat_map(|group| &group.notes);
         self.summary.notes.iter().chain(whole).chain(&self.group_notes)
     }
 
-    /// Each kind's key, its heading and its pairs.
-    fn pairs(&self) -> [(&str, &str, Vec<NamedPair<'_>>); 4] {
-        let QualitySummary { findings, real, generated, .. } = &self.summary;
-        let (real, generated) = (&real.names, &generated.names);
-        let copies = findings.nearest_real.get(..findings.copy_count).unwrap_or_default();
-        [
-            ("copies", "Generated samples that copy a real one", named(copies, generated, real)),
-            (
-                "generated_duplicates",
-                "Duplicates in the generated set",
-                named(&findings.generated_duplicates, generated, generated),
-            ),
-            ("real_duplicates", "Duplicates in the real set", named(&findings.real_duplicates, real, real)),
-            (
-                "uncovered",
-                "Real samples that are nearest to no generated one",
-                named(&findings.uncovered, real, generated),
-            ),
-        ]
+    /// Each pair's sample and its nearest by name, and their distance.
+    fn named(&self, list: &PairList) -> impl Iterator<Item = (&str, &str, f64)> {
+        let [samples, nearest] = list.sides.map(|side| [&self.summary.real, &self.summary.generated][side as usize]);
+        fn name(set: &SetSummary, index: usize) -> &str {
+            set.names.get(index).map_or("", String::as_str)
+        }
+        list.pairs.iter().map(move |pair| (name(samples, pair.sample), name(nearest, pair.nearest), pair.distance))
     }
 
     /// The whole sets' scores are at the top level.
@@ -103,10 +61,10 @@ impl QualityReport {
         for metric in QualityMetric::ALL {
             json[metric.key()] = json!(metric.of(&summary.scores));
         }
-        for (key, _, pairs) in self.pairs() {
+        for list in summary.findings.lists() {
             let object =
                 |(sample, nearest, distance)| json!({ "sample": sample, "nearest": nearest, "distance": distance });
-            json[key] = pairs.into_iter().map(object).collect::<Value>();
+            json[list.key] = self.named(&list).map(object).collect::<Value>();
         }
         format!("{json:#}\n")
     }
@@ -120,7 +78,7 @@ impl QualityReport {
         let number = |value: Option<f64>| value.map(|value| value.to_string()).unwrap_or_default();
         for group in &self.groups {
             for metric in QualityMetric::ALL {
-                let baseline = baseline_of(group, metric);
+                let baseline = group.baseline.as_ref().and_then(|baseline| baseline.score(metric));
                 let mut row =
                     vec![group.attribute.clone(), group.label.clone(), metric.key(), number(metric.of(&group.scores))];
                 row.extend([group.real_count, group.generated_count].map(|count| count.to_string()));
@@ -161,23 +119,21 @@ impl QualityReport {
                 let heading = |side: &str| format!("{side}, n = {} (95% range)", baseline.size);
                 line(["", "All", &heading("Generated"), &heading("Real"), ""])?;
             }
-            let range =
-                |range: DrawRange| format!("{} ({} to {})", figure(range.mean), figure(range.low), figure(range.high));
-            for metric in QualityMetric::ALL {
-                let Some(value) = metric.of(&group.scores) else { continue };
-                let [generated, real, verdict] = baseline_of(group, metric)
-                    .map(|score| [range(score.generated), range(score.real), score.verdict.words().into()])
-                    .unwrap_or_default();
-                line([metric.words().0, &figure(value), &generated, &real, &verdict])?;
+            let range = |RangeFigures { mean, range }| format!("{mean} ({range})");
+            for ScoreFigures { name, value, baseline, .. } in ScoreFigures::list(&group.scores, group.baseline.as_ref())
+            {
+                let cells = baseline.map(|figures| [range(figures.generated), range(figures.real), figures.verdict]);
+                let [generated, real, verdict] = cells.unwrap_or_default();
+                line([&name, &value, &generated, &real, &verdict])?;
             }
             for note in group.notes.iter().filter(|_| !group.attribute.is_empty()) {
                 writeln!(text, "  {}", escape::line(note))?;
             }
         }
         writeln!(text)?;
-        for (_, heading, pairs) in self.pairs() {
-            writeln!(text, "{heading}: {}", pairs.len())?;
-            for (sample, nearest, distance) in pairs.into_iter().take(LISTED_PAIRS) {
+        for list in self.summary.findings.lists() {
+            writeln!(text, "{}: {}", list.heading, list.pairs.len())?;
+            for (sample, nearest, distance) in self.named(&list).take(LISTED_PAIRS) {
                 writeln!(text, "  {} is {} from {}", escape::line(sample), figure(distance), escape::line(nearest))?;
             }
         }

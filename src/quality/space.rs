@@ -8,6 +8,7 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use super::chamfer::{self, SortedCloud};
+use super::copies::CopyRule;
 use super::linear::{BLOCK_DEPTH, Rows, Tile, pairwise_sum, product_tile};
 use super::{SampleSet, SampleValues};
 
@@ -58,6 +59,10 @@ impl Space {
 
     pub fn count(&self) -> usize {
         self.real_count() + self.sets[1].names().len()
+    }
+
+    pub fn copy_rule(&self) -> CopyRule {
+        CopyRule::of(self.sets[0].origin())
     }
 
     fn locate(&self, id: usize) -> (&SampleSet, usize) {

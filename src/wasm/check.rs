@@ -5,8 +5,6 @@ use wasm_bindgen::prelude::*;
 
 use super::lists::{all_to_js, all_to_rust};
 use crate::check::{self, CheckReport, CohortMeans, GroupSizes, PrintedTable};
-use crate::fairness::AnalysisOptions;
-use crate::scores::Study;
 
 /// Finds the tables in a file's bytes, or in pasted text as UTF-8, and proposes a role for each column.
 #[wasm_bindgen(js_name = readPrintedTables)]
@@ -24,12 +22,6 @@ pub fn check_printed_tables(
     let (tables, sizes) = (all_to_rust(&tables)?, all_to_rust(&sizes)?);
     let cohort = cohort.map(|cohort| cohort.to_rust()).transpose()?;
     Ok(check::check_tables(&tables, &sizes, cohort.as_ref())?.into_ts()?)
-}
-
-/// A study's means under every convention, for `checkPrintedTables` to compare tables with.
-#[wasm_bindgen(js_name = cohortMeans)]
-pub fn cohort_means(study: Ts<Study>, options: Ts<AnalysisOptions>) -> Result<Ts<CohortMeans>, JsError> {
-    Ok(CohortMeans::new(&study.to_rust()?, &options.to_rust()?)?.into_ts()?)
 }
 
 /// The figures of the four tables in FairDiff's supplement, as Markdown with their citation.

@@ -10,7 +10,7 @@ use wasm_bindgen::prelude::*;
 use super::ByteSource;
 use super::lists::{all_to_js, all_to_rust};
 use crate::files::GivenFile;
-use crate::generate::{Model, ModelInfo, Sample, SampleOrder, SampleRecord, SampleSettings, Sampler, Sampling};
+use crate::generate::{Model, ModelInfo, SampleOrder, SampleRecord, SampleSettings, SampledCloud, Sampler, Sampling};
 use crate::outline::{OpticMask, Point};
 
 #[derive(Serialize, Tsify)]
@@ -39,7 +39,7 @@ pub struct GeneratedSample {
 }
 
 impl GeneratedSample {
-    pub(super) fn new(sampling: &Sampling, sample: &Sample) -> Self {
+    pub(super) fn new(sampling: &Sampling, sample: &SampledCloud) -> Self {
         let flat = |points: Vec<Point>| Float32Array::from(points.as_flattened());
         let outlines = sample.mask.as_ref().map(OpticMask::cloud).unwrap_or_default();
         Self { record: sampling.record(sample, None), frames: flat(sample.frames.concat()), outlines: flat(outlines) }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
@@ -15,8 +15,8 @@ use crate::quality::features::{pixel_picture, thumbnail};
 use crate::quality::intake::saved::Packed;
 use crate::quality::intake::{Extractor, SetLayout, SetPlan, read_set};
 use crate::quality::{
-    CaseTable, Comparison, FeatureOrigin, GroupChoice, GroupQuality, QualityMetric, QualityOptions, QualityReport,
-    QualitySummary, SampleGroup, SampleGroups, SampleSet, SampleValues, SetProjection, example,
+    self, CaseTable, Comparison, FeatureOrigin, GroupChoice, QualityOptions, QualityReport, QualityStep,
+    QualitySummary, QualityWork, SampleSet, SampleValues, SetProjection, SetSide, example,
 };
 
 #[wasm_bindgen]
@@ -184,15 +184,12 @@ pub fn image_thumbnail(entry: Ts<Entry>, source: &ByteSource) -> Result<Vec<u8>,
     Ok(write::png(&thumbnail(&formats::read_image(&entry.path, &entry.read(source)?)?)))
 }
 
+/// The scores of two whole sets. A `QualityRun` adds their baselines and groups.
 #[wasm_bindgen]
-pub struct QualityComparison {
-    comparison: Comparison,
-    tables: [Option<CaseTable>; 2],
-}
+pub struct QualityComparison(Comparison);
 
 #[wasm_bindgen]
 impl QualityComparison {
-    /// Scores the whole sets.
     #[wasm_bindgen(constructor)]
     pub fn new(
         real: &QualitySet,
@@ -201,62 +198,79 @@ impl QualityComparison {
         listener: Option<StageListener>,
     ) -> Result<Self, JsError> {
         let options = options.as_ref().map(Ts::to_rust).transpose()?.unwrap_or_default();
-        let comparison = Comparison::new([real.0.clone(), generated.0.clone()], options, &mut forward(listener))?;
-        Ok(Self { comparison, tables: [None, None] })
+        Ok(Self(Comparison::new([real.0.clone(), generated.0.clone()], options, &mut forward(listener))?))
     }
 
     pub fn summary(&self) -> Result<Ts<QualitySummary>, JsError> {
-        Ok(self.comparison.summary().into_ts()?)
+        Ok(self.0.summary().into_ts()?)
+    }
+}
+
+/// A case table's file.
+#[derive(Deserialize, Tsify)]
+pub struct CaseTableFile {
+    pub side: SetSide,
+    pub path: String,
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    #[tsify(type = "Uint8Array")]
+    pub bytes: js_sys::Uint8Array,
+}
+
+/// A whole comparison, with baselines and groups. Do what `nextWork` asks until it says to finish.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct QualityRun(quality::QualityRun);
+
+#[wasm_bindgen]
+impl QualityRun {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
     }
 
-    pub fn projection(&self, listener: Option<StageListener>) -> Result<Ts<SetProjection>, JsError> {
-        Ok(self.comparison.projection(&mut forward(listener)).into_ts()?)
+    #[wasm_bindgen(js_name = setOptions)]
+    pub fn set_options(&mut self, options: Ts<QualityOptions>) -> Result<(), JsError> {
+        Ok(self.0.set_options(options.to_rust()?)?)
     }
 
-    /// Gives one set its case table, or without `bytes` takes it away.
-    #[wasm_bindgen(js_name = setTable)]
-    pub fn set_table(&mut self, generated: bool, path: &str, bytes: Option<Vec<u8>>) -> Result<(), JsError> {
-        self.tables[usize::from(generated)] = bytes.map(|bytes| CaseTable::read(path, &bytes)).transpose()?;
+    #[wasm_bindgen(js_name = setGrouping)]
+    pub fn set_grouping(&mut self, files: Vec<Ts<CaseTableFile>>, choice: Ts<GroupChoice>) -> Result<(), JsError> {
+        let mut tables = [None, None];
+        for CaseTableFile { side, path, bytes } in all_to_rust(&files)? {
+            tables[side as usize] = Some(CaseTable::read(&path, &bytes.to_vec())?);
+        }
+        self.0.set_grouping(tables, choice.to_rust()?);
         Ok(())
     }
 
-    pub fn groups(&self, choice: Ts<GroupChoice>) -> Result<Ts<SampleGroups>, JsError> {
-        let tables = self.tables.each_ref().map(Option::as_ref);
-        Ok(SampleGroups::new(self.comparison.sets(), tables, &choice.to_rust()?)?.into_ts()?)
+    /// Goes on without the files that give no sample. The report names them.
+    #[wasm_bindgen(js_name = leaveOutUnreadable)]
+    pub fn leave_out_unreadable(&mut self) {
+        self.0.leave_out_unreadable();
     }
 
-    /// A group's scores and baseline, or without `group` those of the whole sets. `patients` comes from `groups`.
-    pub fn group(
-        &self,
-        group: Option<Ts<SampleGroup>>,
-        patients: &[usize],
-        listener: Option<StageListener>,
-    ) -> Result<Ts<GroupQuality>, JsError> {
-        let group = group.as_ref().map(Ts::to_rust).transpose()?;
-        Ok(self.comparison.group(group.as_ref(), patients, &mut forward(listener))?.into_ts()?)
+    #[wasm_bindgen(js_name = nextWork)]
+    pub fn next_work(&self) -> Result<Ts<QualityWork>, JsError> {
+        Ok(self.0.next_work().into_ts()?)
     }
-}
 
-#[derive(Serialize, Deserialize, Tsify)]
-pub struct QualityMetricWords {
-    pub metric: QualityMetric,
-    pub name: String,
-    pub meaning: String,
-}
+    pub fn record(&mut self, side: Ts<SetSide>, set: &QualitySet) -> Result<(), JsError> {
+        self.0.record(side.to_rust()?, set.0.clone());
+        Ok(())
+    }
 
-/// Every score, in the order of the tables.
-#[wasm_bindgen(js_name = qualityMetrics)]
-pub fn quality_metrics() -> Result<Vec<Ts<QualityMetricWords>>, JsError> {
-    let describe = |metric: QualityMetric| {
-        let (name, meaning) = metric.words();
-        QualityMetricWords { metric, name: name.into(), meaning: meaning.into() }
-    };
-    all_to_js(QualityMetric::ALL.map(describe))
-}
+    pub fn compute(&mut self, listener: Option<StageListener>) -> Result<Ts<QualityStep>, JsError> {
+        Ok(self.0.compute(&mut forward(listener))?.into_ts()?)
+    }
 
-#[wasm_bindgen(js_name = defaultQualityOptions)]
-pub fn default_quality_options() -> Result<Ts<QualityOptions>, JsError> {
-    Ok(QualityOptions::default().into_ts()?)
+    /// Both sets on a plane, once they have been compared.
+    pub fn projection(&self, listener: Option<StageListener>) -> Result<Ts<SetProjection>, JsError> {
+        Ok(self.0.comparison()?.projection(&mut forward(listener)).into_ts()?)
+    }
+
+    pub fn finish(&self) -> Result<Ts<QualityReport>, JsError> {
+        Ok(self.0.finish()?.into_ts()?)
+    }
 }
 
 #[wasm_bindgen(js_name = qualityJson)]

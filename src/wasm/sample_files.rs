@@ -9,7 +9,7 @@ use wasm_bindgen::prelude::*;
 use super::generate::GeneratedSample;
 use super::lists::{all_to_js, all_to_rust};
 use super::store::io_error;
-use crate::formats::write::{self, ZipWriter};
+use crate::formats::write::ZipWriter;
 use crate::generate::{self, ModelInfo, SampleFormat, SampleRecord};
 use crate::outline::OpticMask;
 
@@ -48,11 +48,6 @@ pub fn sample_table(info: Ts<ModelInfo>, records: Vec<Ts<SampleRecord>>) -> Resu
     Ok(SampleFile::new((generate::SAMPLE_TABLE_NAME.into(), table)).into_ts()?)
 }
 
-#[wasm_bindgen(js_name = zipSampleFiles)]
-pub fn zip_sample_files(files: Vec<Ts<SampleFile>>) -> Result<Vec<u8>, JsError> {
-    Ok(write::zip(all_to_rust(&files)?.into_iter().map(|file| (file.path, file.bytes.to_vec()))))
-}
-
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(typescript_type = "(piece: Uint8Array<ArrayBuffer>) => void")]
@@ -70,7 +65,7 @@ impl Write for PieceListener {
     }
 }
 
-/// The same zip in pieces, for a run whose files are too many to hold at once.
+/// A zip written in pieces, since a run's files can be too many to hold at once.
 #[wasm_bindgen]
 pub struct SampleZip(ZipWriter<BufWriter<PieceListener>>);
 

@@ -1,7 +1,5 @@
 //! Training the diffusion model on a user's masks.
 
-use std::cell::OnceCell;
-
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
@@ -11,8 +9,8 @@ use super::lists::all_to_rust;
 use crate::files::{self, Entry, GivenFile};
 use crate::formats::{self, FileKind};
 use crate::generate::{
-    CopyCheck, ModelSource, NearestTrainingMask, ReadMask, RealDistances, Trainer, TrainingCase, TrainingFiles,
-    TrainingSet, TrainingSummary,
+    CopyCheck, IntakeError, ModelInfo, ModelSource, NearestTrainingMask, ReadMask, RealDistances, Trainer,
+    TrainingCase, TrainingFiles, TrainingSet, TrainingSummary,
 };
 
 /// Reads mask files a few at a time.
@@ -56,13 +54,14 @@ impl TrainingReader {
         self.read(usize::MAX);
         let mut set = self.files.into_set(self.masks);
         for table in &self.tables {
-            // A table that came along with the masks may be about something else.
-            if let Err(error) = set.add_table(table, &self.source) {
-                set.notes.push(format!("{error}. The table is left out."));
+            match set.add_table(table, &self.source) {
+                // A table that came along with the masks may be about something else.
+                Err(error @ IntakeError::File(_)) => set.notes.push(format!("{error}. The table is left out.")),
+                outcome => outcome?,
             }
         }
         let (cases, _) = set.cases(None)?;
-        Ok(TrainingSession { set, cases, attribute: None, copies: OnceCell::new(), trainer: None })
+        Ok(TrainingSession { set, cases, attribute: None, trainer: None })
     }
 }
 
@@ -72,7 +71,6 @@ pub struct TrainingSession {
     set: TrainingSet,
     cases: Vec<TrainingCase>,
     attribute: Option<String>,
-    copies: OnceCell<CopyCheck>,
     trainer: Option<Trainer>,
 }
 
@@ -121,17 +119,33 @@ impl TrainingSession {
             .into())
     }
 
+    /// Throws unless these masks are the model's own training set.
+    #[wasm_bindgen(js_name = copyCheck)]
+    pub fn copy_check(&self, model: Ts<ModelInfo>) -> Result<SampleCopyCheck, JsError> {
+        Ok(SampleCopyCheck(CopyCheck::new(&model.to_rust()?, &self.cases)?))
+    }
+}
+
+/// Why the model's samples cannot be checked for copies against the masks with this `TrainingSummary.fingerprint`.
+/// Nothing if they can.
+#[wasm_bindgen(js_name = whyNotChecked)]
+pub fn why_not_checked(model: Ts<ModelInfo>, fingerprint: Option<String>) -> Result<Option<String>, JsError> {
+    Ok(model.to_rust()?.confirm_training_masks(fingerprint.as_deref()).err().map(|cause| cause.to_string()))
+}
+
+/// Measures one model's samples against its training masks.
+#[wasm_bindgen]
+pub struct SampleCopyCheck(CopyCheck);
+
+#[wasm_bindgen]
+impl SampleCopyCheck {
     #[wasm_bindgen(js_name = realDistances)]
     pub fn real_distances(&self) -> Result<Ts<RealDistances>, JsError> {
-        Ok(self.copies().real.into_ts()?)
+        Ok(self.0.real.into_ts()?)
     }
 
     /// The training mask nearest to a sample's `outlines`.
     pub fn nearest(&self, outlines: &[f32]) -> Result<Option<Ts<NearestTrainingMask>>, JsError> {
-        Ok(self.copies().nearest(outlines.as_chunks().0).map(|nearest| nearest.into_ts()).transpose()?)
-    }
-
-    fn copies(&self) -> &CopyCheck {
-        self.copies.get_or_init(|| CopyCheck::new(&self.cases))
+        Ok(self.0.nearest(outlines.as_chunks().0).map(|nearest| nearest.into_ts()).transpose()?)
     }
 }

@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { inflateRawSync } from "node:zlib";
 import type { Page } from "@playwright/test";
 import { openModel, openCorePage } from "./core-page.ts";
 import { data, downloaded, drop, expect, expectAccessible, openPage, segfair, test } from "./fixtures.ts";
@@ -14,6 +15,11 @@ async function generate(page: Page, fields: Record<string, string>, outcome: Reg
     await page.getByRole("spinbutton", { name, exact: true }).fill(value);
   await button(page, "Generate").click();
   await expect(samples(page).getByRole("status")).toHaveText(outcome, { timeout: 120_000 });
+}
+
+/** The text of a zip's first file. */
+function firstMember(zip: Buffer): string {
+  return String(inflateRawSync(zip.subarray(30 + zip.readUInt16LE(26) + zip.readUInt16LE(28))));
 }
 
 test("one button turns noise into masks, which download and go on to the quality view", async ({ page }) => {
@@ -172,6 +178,51 @@ test("training in the page stops, resumes, saves, reopens and tops up the groups
   await button(page, /^Generate the \d+ lacking cases$/).click();
   await expect(samples(page).getByRole("status")).toContainText("from saved.safetensors");
   await expect.poll(() => captions(page)).toEqual(lacking);
+});
+
+test("samples are checked for copies only against the masks that their model was trained on", async ({ page }) => {
+  const folder = test.info().outputPath("eyes");
+  segfair("sample", "--count", "30", "--formats", "masks,fairseg", "--out", folder);
+  const copyCells = async (): Promise<string[]> => {
+    const zip = await downloaded(button(page, "Download zip"));
+    const rows = firstMember(zip).trim().split("\n").slice(1);
+    expect(rows).toHaveLength(24);
+    return [...new Set(rows.map((row) => row.split(",")[7] ?? ""))];
+  };
+  const openGenerate = () => page.getByRole("link", { name: "Generate" }).click();
+  const caveat = page.getByText("Not checked here for copies of the model’s training masks");
+  await openPage(page, "generate");
+  await giveSet(page, "Training masks", path.join(folder, "masks"));
+  await page.getByLabel("Training steps").fill("500");
+  await button(page, "Train").click();
+  await button(page, "Generate from it").click();
+  await button(page, "Send to quality").click();
+  await expect(page.getByText(/24 generated samples against 30 real ones/)).toBeVisible();
+  await expect(caveat).toBeHidden();
+
+  await openGenerate();
+  await button(page, "Use other masks").click();
+  await button(page, "Use synthetic masks").click();
+  await expect(page.getByText("120 masks have a cup and a disc")).toBeVisible();
+  await generate(page, { Seed: "1" }, /^24 masks from Your model 1/);
+  await expect(samples(page)).toContainText("Not checked for copies of patients: the masks given are not the set");
+  await expect(samples(page)).not.toContainText("px from");
+  expect(await copyCells()).toEqual(["not checked"]);
+  await button(page, "Send to quality").click();
+  await expect(caveat).toBeVisible();
+  await expect(page.getByText("starts once the real set is here")).toBeVisible();
+
+  // The training masks again, in another encoding.
+  await openGenerate();
+  await button(page, "Use other masks").click();
+  await giveSet(page, "Training masks", path.join(folder, "fairseg"));
+  await expect(samples(page)).toContainText(/of 24 samples lies? within .* px of a training mask/);
+  await expect(samples(page)).not.toContainText("Not checked");
+  expect((await captions(page)).filter((caption) => !caption.includes("px from synthetic_s0_"))).toEqual([]);
+  expect(["true", "false"]).toEqual(expect.arrayContaining(await copyCells()));
+  await button(page, "Send to quality").click();
+  await expect(page.getByText(/24 generated samples against 30 real ones/)).toBeVisible();
+  await expect(caveat).toBeHidden();
 });
 
 test("WebGPU makes the CPU's masks, and the CPU takes over when the device is lost", async ({ page }) => {

@@ -104,7 +104,7 @@ test("a network gives the command line's scores, and a damaged image waits for a
 test("matrices give the worked values, and faults get a message", async ({ page }) => {
   await openPage(page, "quality");
   await giveSets(page, write("real.csv", "0\n2\n"), write("generated.csv", "0\n4\n"));
-  await expect(page.locator("[data-metric=fid] td").first()).toHaveText("3.00");
+  await expect(page.locator("[data-metric=fid] td").first()).toHaveText("3.000");
   await expect(page.getByText("real.csv, row 1 is a zero vector")).toBeVisible();
   await giveSet(page, "Generated set", write("wide.csv", "1,2\n3,4\n"));
   await expect(page.getByRole("alert")).toContainText("mismatched dimensions");

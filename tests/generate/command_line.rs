@@ -100,3 +100,47 @@ fn each_sites_table_gives_the_groups_of_its_own_cases() {
     let messages = run(folder, "train --masks @real/masks --cases @tables --by site --steps 1 --out @model").unwrap();
     assert!(messages.contains("North: 5 masks") && messages.contains("South: 7 masks"), "{messages}");
 }
+
+#[test]
+fn tables_that_disagree_about_a_case_are_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    run(folder, "sample --count 12 --formats masks --out @real").unwrap();
+    fs::create_dir(folder.join("tables")).unwrap();
+    for (site, numbers) in [("North", 1..=6), ("South", 6..=12)] {
+        let rows = String::from_iter(numbers.map(|number| format!("synthetic_s0_{number:06},{site}\n")));
+        fs::write(folder.join(format!("tables/{site}.csv")), format!("id,site\n{rows}")).unwrap();
+    }
+    let message =
+        run(folder, "train --masks @real/masks --cases @tables --by site --steps 1 --out @model").unwrap_err();
+    assert!(message.contains(r#"another table gives the case "synthetic_s0_000006" another "site""#), "{message}");
+}
+
+#[test]
+fn samples_are_cleared_only_against_the_models_own_masks() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    run(folder, "sample --count 12 --out @own").unwrap();
+    run(folder, "sample --count 12 --seed 1 --formats masks --out @other").unwrap();
+    run(folder, "train --masks @own/masks --steps 300 --out @model").unwrap();
+    let sample = |out: &str, more: &str| {
+        let messages = run(folder, &format!("sample --count 3 --formats masks --out @{out} {more}")).unwrap();
+        let table = fs::read_to_string(folder.join(out).join("samples.csv")).unwrap();
+        (messages, Vec::from_iter(table.lines().skip(1).map(|row| row.split(',').nth(7).unwrap().to_owned())))
+    };
+    for (out, more, cause) in [
+        ("a", "--model @model --masks @other/masks", "not the set that the model was trained on"),
+        ("b", "--model @model", "training masks were not given"),
+        ("c", "--masks @own/masks", "trained on phantoms"),
+    ] {
+        let (messages, cells) = sample(out, more);
+        assert!(messages.contains("not checked for copies") && messages.contains(cause), "{messages}");
+        assert_eq!(cells, ["not checked"; 3]);
+    }
+    // The same masks, as colours and as negative numbers.
+    for encoding in ["fairdiff", "fairseg"] {
+        let (messages, cells) = sample(encoding, &format!("--model @model --masks @own/{encoding}"));
+        assert!(messages.contains("of 3 samples copy a training mask"), "{messages}");
+        assert!(cells.iter().all(|cell| cell.parse::<bool>().is_ok()), "{cells:?}");
+    }
+}

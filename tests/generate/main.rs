@@ -2,6 +2,7 @@
 mod support;
 
 mod command_line;
+mod copies;
 mod fairdiff;
 mod model;
 mod outline;

@@ -2,8 +2,8 @@ use std::sync::LazyLock;
 
 use proptest::prelude::*;
 use segfair::generate::{
-    CopyCheck, DiffusionError, Model, ModelFileError, ModelSource, SampleOrder, SampleSettings, Sampler, Trainer,
-    TrainingCase, phantoms,
+    DiffusionError, Model, ModelFileError, ModelSource, SampleOrder, SampleSettings, Sampler, Trainer, TrainingCase,
+    phantoms,
 };
 use segfair::outline::OpticMask;
 
@@ -11,7 +11,7 @@ use crate::outline::{labels, pieces};
 use crate::support::seeded;
 
 static BUNDLED: &[u8] = include_bytes!("../../assets/phantoms.safetensors");
-static CASES: LazyLock<Vec<TrainingCase>> = LazyLock::new(|| phantoms(300, 7));
+pub static CASES: LazyLock<Vec<TrainingCase>> = LazyLock::new(|| phantoms(300, 7));
 
 pub fn masks(model: &Model, count: u32, group: Option<&str>, settings: SampleSettings) -> Vec<OpticMask> {
     let sampling = model.sampling(settings).unwrap();
@@ -33,7 +33,7 @@ pub fn ratio_of_group(cases: &[TrainingCase], group: &str) -> f64 {
     ratio(cases.iter().filter(|case| case.group.as_deref() == Some(group)).map(|case| &case.mask))[0]
 }
 
-fn trainer(cases: &[TrainingCase], steps: u32) -> Trainer {
+pub fn trainer(cases: &[TrainingCase], steps: u32) -> Trainer {
     Trainer::new(cases, None, ModelSource::UserMasks, steps, 1).unwrap()
 }
 
@@ -133,17 +133,6 @@ fn equal_scale_tops_up_named_groups_alone() {
     let groups: Vec<_> =
         trainer.model().equal_scale_orders().unwrap().iter().map(|order| order.group.unwrap()).collect();
     assert_eq!(groups, [0, 0, 0, 0, 2, 2, 2, 2, 2, 2]);
-}
-
-#[test]
-fn copies_are_flagged_wherever_they_lie_and_new_masks_are_not() {
-    let check = CopyCheck::new(&CASES[..200]);
-    for case in &CASES[..20] {
-        let moved: Vec<_> = case.mask.cloud().iter().map(|&[row, column, z]| [row + 30.3, column - 50.6, z]).collect();
-        let nearest = check.nearest(&OpticMask::fill(&moved, [798, 664]).unwrap().cloud()).unwrap();
-        assert!(nearest.is_copy && nearest.id == case.id, "{nearest:?}");
-    }
-    assert!(CASES[200..].iter().filter(|case| check.nearest(&case.mask.cloud()).unwrap().is_copy).count() <= 2);
 }
 
 #[test]

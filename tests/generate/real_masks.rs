@@ -119,7 +119,7 @@ fn a_model_of_two_thirds_of_papila_passes_for_the_other_third() {
         let generated = draw(count, None);
         let real_excess = ratio_of_group(&training, "glaucoma") - ratio(training.iter().map(|case| &case.mask))[0];
         let excess = ratio(&draw(count / 3, Some("glaucoma")))[0] - ratio(&generated)[0];
-        let check = CopyCheck::new(&training);
+        let check = CopyCheck::new(trainer.model().info(), &training).unwrap();
         let copies = generated.iter().filter(|mask| check.nearest(&mask.cloud()).unwrap().is_copy).count();
         let shares =
             [excess / real_excess, generated.len() as f64 / f64::from(count), copies as f64 / f64::from(count)];

@@ -7,6 +7,7 @@ mod command;
 mod features;
 mod groups;
 mod inputs;
+mod run;
 mod scores;
 
 use std::sync::Arc;

@@ -3,7 +3,6 @@ import { useLayoutEffect } from "preact/hooks";
 import { download } from "../components/download";
 import { HiddenFilesNote } from "./HiddenFilesNote";
 import { currentViewId } from "./navigation";
-import "./unsaved";
 import { views } from "./views";
 
 export function App({ pageSource }: { pageSource: string }): JSX.Element {

@@ -1,8 +1,9 @@
-import type { FunctionComponent } from "preact";
+import { type FunctionComponent, h } from "preact";
 import { CheckView } from "../check/CheckView";
 import { GenerateView } from "../generate/GenerateView";
 import { QualityView } from "../quality/QualityView";
 import { ScoreView } from "../score/ScoreView";
+import { sendToQuality } from "./handoffs";
 
 export interface View {
   /** The address fragment that opens it. */
@@ -15,5 +16,5 @@ export const views: [View, ...View[]] = [
   { id: "score", label: "Score masks", Component: ScoreView },
   { id: "check", label: "Check a table", Component: CheckView },
   { id: "quality", label: "Synthesis quality", Component: QualityView },
-  { id: "generate", label: "Generate", Component: GenerateView },
+  { id: "generate", label: "Generate", Component: () => h(GenerateView, { onCompare: sendToQuality }) },
 ];

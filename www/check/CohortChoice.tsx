@@ -3,12 +3,11 @@ import type { CheckReport } from "segfair";
 import { Checkbox } from "../components/Checkbox";
 import { formatCount } from "../components/count";
 import { type Option, Select } from "../components/Select";
-import { study } from "../results/state";
-import { compareCohort, comparesCohort, methodRows } from "./state";
+import { cohort, compareCohort, comparesCohort, methodRows } from "./state";
 
 /** Offers to hold the tables against the cohort that was scored in this page. */
 export function CohortChoice({ report }: { report: CheckReport }): JSX.Element {
-  if (!study.value) {
+  if (!cohort.value) {
     return (
       <p class="muted">
         If you have the masks, <a href="#score">score them</a> and come back to compare them with the table, cell by
@@ -16,7 +15,7 @@ export function CohortChoice({ report }: { report: CheckReport }): JSX.Element {
       </p>
     );
   }
-  const { methods, case_ids, synthetic } = study.value;
+  const { methods, case_ids, synthetic } = cohort.value.study;
   const printed = [...new Set(report.tables.flatMap(({ scores }) => scores.map(({ method }) => method)))];
   return (
     <div class="panel">

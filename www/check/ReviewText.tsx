@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import type { CheckReport } from "segfair";
-import { setUnsaved } from "../app/unsaved";
+import { setUnsaved } from "../components/unsaved";
 import { download } from "../components/download";
 
 export function ReviewText({ report }: { report: CheckReport }): JSX.Element {

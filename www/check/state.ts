@@ -1,10 +1,10 @@
 // The tables under review, the user's corrections to them, and the latest report.
-import { batch, computed, effect, signal } from "@preact/signals";
-import type { CheckReport, CohortMeans, GroupSizes, PrintedTable, Remark } from "segfair";
-import { setUnsaved } from "../app/unsaved";
+import { batch, signal } from "@preact/signals";
+import type { CheckReport, CohortMeans, GroupSizes, PrintedTable, Remark, Study } from "segfair";
+import { setUnsaved } from "../components/unsaved";
 import { messageOf } from "../components/Notice";
-import { ask, shown, study } from "../results/state";
 import { CoreWorker } from "../worker/bridge";
+import { JobRunner } from "../worker/job";
 
 export const pastedText = signal("");
 /** Where the tables came from, when it is not the text in the box. */
@@ -26,13 +26,18 @@ export interface SizeDraft {
 }
 export const sizeDrafts = signal<Record<string, SizeDraft>>({});
 
+export interface ScoredCohort {
+  study: Pick<Study, "methods" | "case_ids" | "synthetic">;
+  means: () => Promise<CohortMeans>;
+}
+export const cohort = signal<ScoredCohort>();
 export const comparesCohort = signal(false);
 /** For each scored method, the name of its rows in the tables, where the user chose one. */
 export const methodRows = signal<Record<number, string>>({});
 
 const worker = new CoreWorker();
-let cohort: Promise<CohortMeans> | undefined;
-let latestRequest = 0;
+const jobs = new JobRunner();
+let cohortMeans: Promise<CohortMeans> | undefined;
 
 export const isCount = (text: string | undefined): boolean => /^\d{1,9}$/.test(text ?? "");
 
@@ -46,30 +51,32 @@ function completeSizes(): GroupSizes[] {
 }
 
 async function renamedCohort(): Promise<CohortMeans | undefined> {
-  if (!study.peek() || !comparesCohort.peek()) return undefined;
-  const means = await (cohort ??= ask("cohortMeans"));
+  const scored = cohort.peek();
+  if (!scored || !comparesCohort.peek()) return undefined;
+  const means = await (cohortMeans ??= scored.means());
   return { ...means, methods: means.methods.map((name, index) => methodRows.peek()[index] ?? name) };
 }
 
-/** Checks the tables that `getTables` gives, unless a newer request has come by then. */
-async function check(getTables: () => Promise<PrintedTable[]>): Promise<void> {
-  const request = ++latestRequest;
-  let [found, result, problem]: [PrintedTable[], CheckReport?, string?] = [[]];
-  try {
-    found = await getTables();
-    if (found.length > 0) {
-      result = await worker.call("checkPrintedTables", found, completeSizes(), await renamedCohort());
+/** Checks the tables that `getTables` gives. A check is over sooner than a worker starts, so none is cut short. */
+function check(getTables: () => Promise<PrintedTable[]>): void {
+  void jobs.start(undefined, async (job) => {
+    let [found, result, problem]: [PrintedTable[], CheckReport?, string?] = [[]];
+    try {
+      found = await job.wait(getTables());
+      if (found.length > 0) {
+        result = await worker.call("checkPrintedTables", found, completeSizes(), await job.wait(renamedCohort()));
+      }
+    } catch (thrown) {
+      problem = messageOf(thrown);
     }
-  } catch (thrown) {
-    problem = messageOf(thrown);
-  }
-  if (request !== latestRequest) return;
-  batch(() => {
-    // The user's corrections stay on show when only the comparison with a cohort failed.
-    if (result || found !== tables.value) report.value = result;
-    tables.value = found;
-    error.value = problem && problem.charAt(0).toUpperCase() + problem.slice(1) + ".";
-    selected.value = undefined;
+    job.signal.throwIfAborted();
+    batch(() => {
+      // The user's corrections stay on show when only the comparison with a cohort failed.
+      if (result || found !== tables.value) report.value = result;
+      tables.value = found;
+      error.value = problem && problem.charAt(0).toUpperCase() + problem.slice(1) + ".";
+      selected.value = undefined;
+    });
   });
 }
 
@@ -81,7 +88,7 @@ function start(text: string, from: typeof origin.value, getTables: () => Promise
     correcting.value = [];
   });
   setUnsaved("check", false);
-  void check(getTables);
+  check(getTables);
 }
 
 const read = (text: string) => async (): Promise<PrintedTable[]> =>
@@ -110,12 +117,12 @@ export async function loadExample(): Promise<void> {
 }
 
 export function warmUp(): void {
-  void worker.call("rehearseCheck");
+  void worker.call("warmUpCheck");
 }
 
 function checkAgain(): void {
   const current = tables.peek();
-  void check(() => Promise.resolve(current));
+  check(() => Promise.resolve(current));
 }
 
 export function correct(index: number, change: (table: PrintedTable) => void): void {
@@ -140,14 +147,9 @@ export function compareCohort(isOn: boolean, rows = methodRows.value): void {
   checkAgain();
 }
 
-// A comparison is with one study, as it is grouped now.
-effect(() => {
-  void study.value;
-  methodRows.value = {};
-});
-const estimates = computed(() => shown.value?.estimates);
-effect(() => {
-  void [study.value, estimates.value];
-  cohort = undefined;
+/** Takes the cohort that was scored in this page, each time that it or its groups change. */
+export function offerCohort(scored: ScoredCohort | undefined): void {
+  if (scored?.study !== cohort.peek()?.study) methodRows.value = {};
+  [cohort.value, cohortMeans] = [scored, undefined];
   if (comparesCohort.peek()) checkAgain();
-});
+}

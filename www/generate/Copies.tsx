@@ -6,8 +6,9 @@ import { Chart } from "../components/Chart";
 import { Notice } from "../components/Notice";
 import { colours } from "../components/palette";
 import { plot, valueAxis } from "../components/plot";
+import { checkForCopies, copyJobs, copyOutcome } from "./copy-check";
 import { Gallery } from "./Gallery";
-import { canCheckForCopies, checkForCopies, progress, type Run } from "./sampling";
+import type { Run } from "./sampling";
 
 const maxTicks = 1000;
 const maxShownCopies = 12;
@@ -45,18 +46,15 @@ function Distances({ samples, real }: { samples: GeneratedSample[]; real: RealDi
   );
 }
 
-export function Copies({ run }: { run: Run }): JSX.Element | null {
-  const { samples, real } = run;
-  if (run.model.summary.info.source === "phantoms" || (!real && progress.value)) return null;
+export function Copies({ run: { samples, isOver } }: { run: Run }): JSX.Element | null {
+  const { real, whyNot } = copyOutcome.value ?? {};
+  const error = copyJobs.error.value;
+  if (!isOver || copyJobs.progress.value) return null;
   if (!real) {
     return (
-      <Notice>
-        A trained model can memorise patients.{" "}
-        {canCheckForCopies(run) ? (
-          <button onClick={() => void checkForCopies(run)}>Check for copies</button>
-        ) : (
-          "Drop its training masks below to check these samples for copies."
-        )}
+      <Notice tone={error ? "error" : "info"}>
+        <strong>Not checked for copies of patients:</strong> {whyNot ?? error ?? "the check was cancelled"}.{" "}
+        {!whyNot && <button onClick={checkForCopies}>Check for copies</button>}
       </Notice>
     );
   }

@@ -3,12 +3,13 @@ import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { SampleFormat } from "segfair";
 import { Checkbox, toggled } from "../components/Checkbox";
+import type { CompareSamples } from "../components/mask-set";
 import { Notice } from "../components/Notice";
 import { labelled } from "../components/Select";
 import { Copies } from "./Copies";
+import { copyJobs } from "./copy-check";
 import { Gallery } from "./Gallery";
-import { sendToQuality } from "./handoff";
-import { downloadZip, formats, progress, type Run, tracedCount } from "./sampling";
+import { downloadZip, formats, progress, type Run, sendSamples, tracedCount } from "./sampling";
 
 const playMs = 2500;
 const moreCount = 48;
@@ -81,7 +82,7 @@ function FormatChoice(): JSX.Element {
   );
 }
 
-export function Samples({ run }: { run: Run }): JSX.Element | null {
+export function Samples({ run, onCompare }: { run: Run; onCompare: CompareSamples }): JSX.Element | null {
   const { samples, orderedCount, ranOn, seconds } = run;
   const shownCount = useSignal(tracedCount);
   const steps = samples[0]?.record.steps;
@@ -99,7 +100,7 @@ export function Samples({ run }: { run: Run }): JSX.Element | null {
   if (steps === undefined || !isReady) return null;
 
   const failedCount = samples.filter(({ record }) => record.problem).length;
-  const isBusy = !!progress.value;
+  const isBusy = !!(progress.value ?? copyJobs.progress.value);
   return (
     <section aria-label="Samples">
       <h2>
@@ -107,7 +108,7 @@ export function Samples({ run }: { run: Run }): JSX.Element | null {
       </h2>
       <p role="status" class="muted">
         {seconds === undefined
-          ? !isBusy && `Stopped after ${samples.length} of ${orderedCount} samples.`
+          ? run.isOver && `Stopped after ${samples.length} of ${orderedCount} samples.`
           : `${samples.length - failedCount} masks from ${run.model.name} in ${seconds.toFixed(2)} s on ${ranOn}.`}
       </p>
       {failedCount > 0 && (
@@ -135,7 +136,7 @@ export function Samples({ run }: { run: Run }): JSX.Element | null {
         <FormatChoice />
       </div>
       <p class="row">
-        <button disabled={isBusy} onClick={() => void sendToQuality(run)}>
+        <button disabled={isBusy} onClick={() => void sendSamples(run, onCompare)}>
           Send to quality
         </button>
         <span class="muted">Compares their outlines with those of real masks, overall and by group.</span>

@@ -49,7 +49,7 @@ function Intake({ summary }: { summary: TrainingSummary }): JSX.Element {
 
 function Settings({ files }: { files: Dropped[] }): JSX.Element {
   const summary = state.summary.value;
-  const isBusy = !!state.stepping.value;
+  const isBusy = !!state.stepping.progress.value;
   return (
     <form
       class="panel generate-form"
@@ -121,7 +121,7 @@ function Course({ training }: { training: state.Training }): JSX.Element {
   );
   return (
     <>
-      {!state.stepping.value && (
+      {!state.stepping.progress.value && (
         <p role="status">
           {doneSteps < training.plannedSteps ? "Stopped" : "Trained"} after {formatCount(doneSteps)} steps.{" "}
           <button disabled={!!progress.value} onClick={generateFromIt}>
@@ -139,14 +139,15 @@ function Course({ training }: { training: state.Training }): JSX.Element {
 }
 
 export function Training(): JSX.Element {
+  const error = state.intake.error.value ?? state.stepping.error.value;
   return (
     <section aria-label="Train on your own masks">
       <h2>Train on your own masks</h2>
       {state.maskFiles.value ? (
         <>
           <Settings files={state.maskFiles.value} />
-          {state.reading.value && <Progress state={state.reading.value} onCancel={state.forgetMasks} />}
-          {state.summary.value && !state.stepping.value && (
+          {state.intake.progress.value && <Progress state={state.intake.progress.value} onCancel={state.forgetMasks} />}
+          {state.summary.value && !state.stepping.progress.value && (
             <DropZone label="Case table" compact filesOnly onFiles={(files) => void state.addTables(files)}>
               Drop {state.summary.value.attributes.length > 0 ? "another" : "a"} case table to train on its groups.
             </DropZone>
@@ -164,8 +165,10 @@ export function Training(): JSX.Element {
           </p>
         </>
       )}
-      {state.trainingError.value && <Notice tone="error">{state.trainingError.value}</Notice>}
-      {state.stepping.value && <Progress state={state.stepping.value} onCancel={state.stop} cancelLabel="Stop" />}
+      {error && <Notice tone="error">{error}</Notice>}
+      {state.stepping.progress.value && (
+        <Progress state={state.stepping.progress.value} onCancel={state.stop} cancelLabel="Stop" />
+      )}
       {state.training.value && <Course training={state.training.value} />}
     </section>
   );

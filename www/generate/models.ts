@@ -1,12 +1,12 @@
 // The models of this visit. None is ever replaced, so a trained model cannot be lost by opening or training another.
 import { computed, effect, signal } from "@preact/signals";
 import type { ModelSummary } from "segfair";
-import { setUnsaved } from "../app/unsaved";
+import { setUnsaved } from "../components/unsaved";
 import { download } from "../components/download";
 import type { Dropped } from "../components/dropped";
 import { messageOf } from "../components/Notice";
 import { CoreWorker } from "../worker/bridge";
-import type { ModelFiles } from "./tasks";
+import type { ModelFiles } from "../worker/tasks/generate";
 
 export interface PageModel {
   name: string;
@@ -21,7 +21,7 @@ export const chosenKey = signal(0);
 export const chosenModel = computed(() => models.value.find(({ source }) => source.key === chosenKey.value));
 export const modelError = signal<string>();
 
-const clerk = new CoreWorker();
+const worker = new CoreWorker();
 let nextKey = 0;
 /** Half of a FairDiff pair, kept until the other half is dropped. */
 let waitingFile: Dropped | undefined;
@@ -41,7 +41,7 @@ export async function addModel(
   supersedes?: number,
 ): Promise<number> {
   const source = { key: nextKey++, files };
-  const summary = await clerk.call("summariseModel", source);
+  const summary = await worker.call("summariseModel", source);
   models.value = [
     ...models.value.filter((model) => model.source.key !== supersedes),
     { name, source, summary, isSaved },

@@ -1,21 +1,15 @@
 // Generating samples on the chosen back end, and handing them on.
 import { computed, effect, signal } from "@preact/signals";
-import type {
-  GeneratedSample,
-  RealDistances,
-  SampleFile,
-  SampleFormat,
-  SampleOrder,
-  Sampler,
-  SampleSettings,
-} from "segfair";
+import type { GeneratedSample, SampleFile, SampleFormat, SampleOrder, Sampler, SampleSettings } from "segfair";
 import { download } from "../components/download";
+import { asDropped, type Dropped } from "../components/dropped";
+import type { CompareSamples } from "../components/mask-set";
 import { messageOf } from "../components/Notice";
-import type { ProgressState } from "../components/Progress";
 import { Cancelled, CoreWorker } from "../worker/bridge";
+import { type Job, JobRunner } from "../worker/job";
 import { WorkerPool } from "../worker/pool";
 import { chosenKey, chosenModel, type PageModel } from "./models";
-import { findCopies, summary as trainingSummary } from "./training";
+import { droppedMasks, summary as trainingSummary } from "./training";
 
 /** The first samples keep every step, for the scrubber. */
 export const tracedCount = 12;
@@ -35,8 +29,8 @@ export interface Run {
   orderedCount: number;
   ranOn: string;
   seconds?: number;
-  /** Set once the samples have been checked for copies. */
-  real?: RealDistances;
+  /** No more samples will come. */
+  isOver?: boolean;
 }
 
 export const count = signal(24);
@@ -49,8 +43,6 @@ export const formats = signal<SampleFormat[]>(["masks", "fairdiff", "clouds", "f
 
 export const gpu = signal<{ name: string; isHardware: boolean }>();
 export const run = signal<Run>();
-export const progress = signal<ProgressState>();
-export const samplingError = signal<string>();
 export const gpuFailure = signal<string>();
 
 export const sampler = computed(() => chosenSampler.value ?? chosenModel.value?.summary.default_sampler ?? "ddim");
@@ -62,10 +54,12 @@ export const usesGpu = computed(
   () => backend.value === "gpu" || (backend.value === "auto" && !!gpu.value?.isHardware && !gpuFailure.value),
 );
 
+const jobs = new JobRunner();
+export const { progress, error: samplingError, cancel } = jobs;
 const pool = new WorkerPool();
-const clerk = new CoreWorker();
+/** For the short calls around a run: its orders, its table and zip, and whether it can be checked for copies. */
+export const filesWorker = new CoreWorker();
 const gpuWorker = new CoreWorker();
-let cancelCount = 0;
 let gpuSearch: Promise<unknown> | undefined;
 
 effect(() => {
@@ -81,130 +75,95 @@ export function findGpu(): Promise<unknown> {
   ));
 }
 
-export function cancel(): void {
-  cancelCount++;
-  for (const workers of [pool, gpuWorker, clerk]) workers.stop();
-}
-
-function inBatches<Item>(items: Item[], size: number): Item[][] {
+export function inBatches<Item>(items: Item[], size: number): Item[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
-}
-
-/** Runs one job at a time, with a progress bar. `work` reports how many more items are done. */
-async function job(
-  label: string,
-  work: (advance: (done: number, total: number) => void) => Promise<void>,
-): Promise<void> {
-  if (progress.value) return;
-  const state = { label, done: 0, total: 0, startedMs: performance.now() };
-  [progress.value, samplingError.value] = [state, undefined];
-  try {
-    await work((done, total) => (progress.value = { ...state, done: (state.done += done), total }));
-  } catch (thrown) {
-    cancel();
-    if (!(thrown instanceof Cancelled)) samplingError.value = messageOf(thrown);
-  } finally {
-    progress.value = undefined;
-  }
 }
 
 /** Makes `count` samples, or with `equalScale` those that the groups lack. */
 export async function generate(equalScale: boolean): Promise<void> {
-  const earlier = run.value;
-  await makeSamples(equalScale);
-  if (run.value !== earlier && run.value?.seconds !== undefined) await checkForCopies(run.value);
+  await jobs.start("Generating", (job) => makeSamples(job, equalScale));
+  if (run.value && !progress.value) run.value = { ...run.value, isOver: true };
 }
 
-export function canCheckForCopies({ model }: Run): boolean {
-  return model.summary.info.source !== "phantoms" && !!trainingSummary.value?.usable_count;
-}
+async function makeSamples(job: Job, equalScale: boolean): Promise<void> {
+  const model = chosenModel.value;
+  if (!model) return;
+  const settings: SampleSettings = { seed: seed.value, sampler: sampler.value, steps: steps.value };
+  const orders = await (equalScale
+    ? job.call(filesWorker, "orderEqualScale", model.source)
+    : job.call(filesWorker, "orderSamples", model.source, count.value, group.value));
+  if (orders.length > maxCount)
+    throw new Error(`The page makes up to ${maxCount} samples. Save the model and use segfair sample.`);
+  for (const order of orders.slice(0, tracedCount)) order.traced = true;
+  if (backend.value !== "cpu") await job.wait(findGpu());
 
-export async function checkForCopies(finished: Run): Promise<void> {
-  if (!canCheckForCopies(finished)) return;
-  const cancelsBefore = cancelCount;
-  await job("Checking for copies", async (advance) => {
-    const real = await findCopies(finished.samples, (done) => {
-      if (cancelCount !== cancelsBefore) throw new Cancelled("Cancelled");
-      advance(done, finished.samples.length);
-    });
-    run.value = { ...finished, real };
-  });
-}
+  const startedMs = performance.now();
+  const samples: GeneratedSample[] = [];
+  const early = new Map<number | undefined, GeneratedSample[]>();
+  let [ranOn, madeCount] = ["", 0];
+  const receive = (batch: SampleOrder[], made: GeneratedSample[]): void => {
+    early.set(batch[0]?.number, made);
+    for (let next; (next = early.get(samples.length + 1));) samples.push(...next);
+    const seconds = samples.length === orders.length ? (performance.now() - startedMs) / 1000 : undefined;
+    run.value = { model, samples, orderedCount: orders.length, ranOn, seconds };
+    job.report("Generating", (madeCount += made.length), orders.length);
+  };
 
-function makeSamples(equalScale: boolean): Promise<void> {
-  return job("Generating", async (advance) => {
-    const model = chosenModel.value;
-    if (!model) return;
-    const settings: SampleSettings = { seed: seed.value, sampler: sampler.value, steps: steps.value };
-    const orders = await (equalScale
-      ? clerk.call("orderEqualScale", model.source)
-      : clerk.call("orderSamples", model.source, count.value, group.value));
-    if (orders.length > maxCount)
-      throw new Error(`The page makes up to ${maxCount} samples. Save the model and use segfair sample.`);
-    for (const order of orders.slice(0, tracedCount)) order.traced = true;
-    if (backend.value !== "cpu") await findGpu();
-
-    const startedMs = performance.now();
-    const samples: GeneratedSample[] = [];
-    const early = new Map<number | undefined, GeneratedSample[]>();
-    let ranOn = "";
-    const receive = (batch: SampleOrder[], made: GeneratedSample[]): void => {
-      early.set(batch[0]?.number, made);
-      for (let next; (next = early.get(samples.length + 1));) samples.push(...next);
-      const seconds = samples.length === orders.length ? (performance.now() - startedMs) / 1000 : undefined;
-      run.value = { model, samples, orderedCount: orders.length, ranOn, seconds };
-      advance(made.length, orders.length);
-    };
-
-    if (usesGpu.value) {
-      [ranOn, gpuFailure.value] = ["WebGPU", undefined];
-      try {
-        for (const batch of [orders.slice(0, tracedCount), ...inBatches(orders.slice(tracedCount), gpuBatchSize)]) {
-          receive(batch, await gpuWorker.call("sampleOnGpu", model.source, batch, settings));
-        }
-      } catch (thrown) {
-        if (thrown instanceof Cancelled) throw thrown;
-        gpuFailure.value = messageOf(thrown);
-        gpuWorker.stop();
+  if (usesGpu.value) {
+    [ranOn, gpuFailure.value] = ["WebGPU", undefined];
+    try {
+      for (const batch of [orders.slice(0, tracedCount), ...inBatches(orders.slice(tracedCount), gpuBatchSize)]) {
+        receive(batch, await job.call(gpuWorker, "sampleOnGpu", model.source, batch, settings));
       }
+    } catch (thrown) {
+      if (thrown instanceof Cancelled) throw thrown;
+      gpuFailure.value = messageOf(thrown);
+      gpuWorker.stop();
     }
-    // A seed means the same on both, so the CPU carries on where a lost GPU left off.
-    ranOn = samples.length > 0 ? "WebGPU, then the CPU" : "the CPU";
-    const isSlow = model.summary.info.source === "fairdiff_checkpoint";
-    await pool.map(
-      inBatches(orders.slice(samples.length), isSlow ? 1 : orders.length < 200 ? 2 : cpuBatchSize),
-      async (worker, batch) => receive(batch, await worker.call("sampleOnCpu", model.source, batch, settings)),
-      { itemsInFlight: 2 },
-    );
-  });
+  }
+  // A seed means the same on both, so the CPU carries on where a lost GPU left off.
+  ranOn = samples.length > 0 ? "WebGPU, then the CPU" : "the CPU";
+  const isSlow = model.summary.info.source === "fairdiff_checkpoint";
+  await pool.map(
+    inBatches(orders.slice(samples.length), isSlow ? 1 : orders.length < 200 ? 2 : cpuBatchSize),
+    async (worker, batch) => receive(batch, await job.call(worker, "sampleOnCpu", model.source, batch, settings)),
+    { itemsInFlight: 2 },
+  );
 }
 
-interface FileTaker {
-  /** Called for the table, and then for the other files in order, a part at a time. */
-  take: (files: SampleFile[]) => Promise<void> | void;
-  finish: () => Promise<void> | void;
-}
+const writingLabel = "Writing the files";
 
-export function writeFiles({ model, samples }: Run, wanted: SampleFormat[], taker: FileTaker): Promise<void> {
-  return job("Writing the files", async (advance) => {
-    const { info } = model.summary;
-    const records = samples.map(({ record }) => record);
-    await taker.take([await clerk.call("sampleTable", info, records)]);
-    for (const part of inBatches(samples, writtenTogether)) {
-      const files = await pool.map(inBatches(part, cpuBatchSize), async (worker, batch) => {
-        const made = await worker.call("filesOfSamples", info, batch, wanted);
-        advance(batch.length, samples.length);
-        return made;
-      });
-      await taker.take(files.flat());
-    }
-    await taker.finish();
-  });
+/** Gives the table, and then the other files in order, a part at a time. */
+async function* filesOf(job: Job, { model, samples }: Run, wanted: SampleFormat[]): AsyncGenerator<SampleFile[]> {
+  const { info } = model.summary;
+  const records = samples.map(({ record }) => record);
+  yield [await job.call(filesWorker, "sampleTable", info, records)];
+  let done = 0;
+  for (const part of inBatches(samples, writtenTogether)) {
+    const files = await pool.map(inBatches(part, cpuBatchSize), async (worker, batch) => {
+      const made = await job.call(worker, "filesOfSamples", info, batch, wanted);
+      job.report(writingLabel, (done += batch.length), samples.length);
+      return made;
+    });
+    yield files.flat();
+  }
 }
 
 export function downloadZip(finished: Run): Promise<void> {
-  return writeFiles(finished, formats.value, {
-    take: (files) => clerk.call("addToZip", files),
-    finish: async () => download("synthetic-masks.zip", await clerk.call("finishZip"), "application/zip"),
+  return jobs.start(writingLabel, async (job) => {
+    await job.call(filesWorker, "startZip");
+    for await (const files of filesOf(job, finished, formats.value)) await job.call(filesWorker, "addToZip", files);
+    download("synthetic-masks.zip", await job.call(filesWorker, "finishZip"), "application/zip");
+  });
+}
+
+/** Hands on the samples' masks, with the masks that were dropped for training only if the model was trained on those. */
+export function sendSamples(finished: Run, onCompare: CompareSamples): Promise<void> {
+  return jobs.start(writingLabel, async (job) => {
+    const made: Dropped[] = [];
+    for await (const files of filesOf(job, finished, ["masks"])) made.push(...files.map(asDropped));
+    const [masks, fingerprint] = [droppedMasks(), trainingSummary.value?.fingerprint];
+    const objection = await job.call(filesWorker, "whyNotChecked", finished.model.summary.info, fingerprint);
+    onCompare({ table: made[0], masks: made.slice(1) }, objection ? undefined : masks);
   });
 }

@@ -1,12 +1,13 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import type { QualitySummary, SamplePair } from "segfair";
+import type { PairFigures, QualitySummary, SetSide } from "segfair";
 import { formatCount } from "../components/count";
-import { figure } from "./figures";
 import { sideSeries } from "./series";
-import { likenessOf } from "./state";
-import type { Likeness, Side } from "./tasks";
+import { type Compared, previewOf } from "./state";
+import { TrainingSetNote } from "./TrainingSetNote";
+import { typeset } from "./typeset";
+import type { Preview } from "../worker/tasks/quality";
 
 const pairsAtFirst = 4;
 const morePairs = 12;
@@ -22,7 +23,15 @@ function frame(clouds: Float32Array[]): [left: number, top: number, side: number
 }
 
 /** `all` are drawn at one scale. */
-function CloudPicture({ points, all, side }: { points: Float32Array; all: Float32Array[]; side: Side }): JSX.Element {
+function CloudPicture({
+  points,
+  all,
+  side,
+}: {
+  points: Float32Array;
+  all: Float32Array[];
+  side: SetSide;
+}): JSX.Element {
   const [left, top, length] = frame(all);
   let dots = "";
   for (let at = 0; at < points.length; at += 3) dots += `M${points[at + 1]} ${points[at]}h0`;
@@ -45,38 +54,38 @@ function PngPicture({ png }: { png: Uint8Array }): JSX.Element | null {
 interface GalleryProps {
   summary: QualitySummary;
   /** Of each pair's sample and of its nearest. */
-  sides: [Side, Side];
+  sides: [SetSide, SetSide];
 }
 
-function Pair({ summary, sides: [own, other], pair }: GalleryProps & { pair: SamplePair }): JSX.Element {
-  const likenesses = useSignal<Likeness[]>([]);
+function Pair({ summary, sides: [own, other], pair, distance }: GalleryProps & PairFigures): JSX.Element {
+  const previews = useSignal<Preview[]>([]);
   const samples = [[own, pair.sample] as const, [other, pair.nearest] as const].map(([side, index]) => ({
     side,
     index,
     name: summary[side].names[index] ?? "",
   }));
   useEffect(() => {
-    void Promise.all(samples.map(({ side, index, name }) => likenessOf(side, index, name))).then(
-      (found) => (likenesses.value = found),
+    void Promise.all(samples.map(({ side, index, name }) => previewOf(side, index, name))).then(
+      (found) => (previews.value = found),
     );
     // The gallery makes a new Pair for each new pair.
   }, []);
-  const clouds = likenesses.value.flatMap((likeness) => (likeness && "points" in likeness ? [likeness.points] : []));
+  const clouds = previews.value.flatMap((preview) => (preview && "points" in preview ? [preview.points] : []));
   return (
     <li class="quality-pair">
       {samples.map(({ side, name }, at) => {
-        const likeness = likenesses.value[at];
+        const preview = previews.value[at];
         return (
           <figure key={at}>
-            {likeness && "png" in likeness && <PngPicture png={likeness.png} />}
-            {likeness && "points" in likeness && <CloudPicture points={likeness.points} all={clouds} side={side} />}
+            {preview && "png" in preview && <PngPicture png={preview.png} />}
+            {preview && "points" in preview && <CloudPicture points={preview.points} all={clouds} side={side} />}
             <figcaption title={name}>
               <span class="muted">{side}</span> {name.split("/").at(-1)}
             </figcaption>
           </figure>
         );
       })}
-      <span class="muted">{pair.distance === 0 ? "Identical" : `Distance ${figure(pair.distance)}`}</span>
+      <span class="muted">{pair.distance === 0 ? "Identical" : `Distance ${typeset(distance)}`}</span>
     </li>
   );
 }
@@ -85,7 +94,7 @@ function Gallery({
   title,
   pairs,
   ...shared
-}: GalleryProps & { title: string; pairs: SamplePair[] }): JSX.Element | null {
+}: GalleryProps & { title: string; pairs: PairFigures[] }): JSX.Element | null {
   const shown = useSignal(pairsAtFirst);
   if (pairs.length === 0) return null;
   return (
@@ -94,8 +103,8 @@ function Gallery({
         {title} <span class="muted">({formatCount(pairs.length)})</span>
       </h3>
       <ul class="quality-gallery">
-        {pairs.slice(0, shown.value).map((pair) => (
-          <Pair key={pair.sample} pair={pair} {...shared} />
+        {pairs.slice(0, shown.value).map((figures) => (
+          <Pair key={figures.pair.sample} {...figures} {...shared} />
         ))}
       </ul>
       {pairs.length > shown.value && (
@@ -107,29 +116,23 @@ function Gallery({
   );
 }
 
-export function Findings({ summary }: { summary: QualitySummary }): JSX.Element {
-  const { nearest_real, copy_count, generated_duplicates, real_duplicates, uncovered } = summary.findings;
-  const galleries: [string, SamplePair[], Side, Side][] = [
-    ["Generated samples that copy a real one", nearest_real.slice(0, copy_count), "generated", "real"],
-    ["Duplicates in the generated set", generated_duplicates, "generated", "generated"],
-    ["Duplicates in the real set", real_duplicates, "real", "real"],
-    [copy_count > 0 ? "Other nearest pairs" : "Nearest pairs", nearest_real.slice(copy_count), "generated", "real"],
-    ["Real samples that nothing covers, furthest first", uncovered, "real", "generated"],
-  ];
+export function Findings({ compared: { summary, findings } }: { compared: Compared }): JSX.Element {
+  const { copy_count, generated_duplicates, real_duplicates } = summary.findings;
   return (
     <section>
       <h2>Copies and gaps</h2>
+      <TrainingSetNote />
       <p>
         Copies of real samples:{" "}
         <strong class={copy_count > 0 ? "quality-verdict worse" : ""}>{formatCount(copy_count)}</strong>. Duplicates:{" "}
         {formatCount(generated_duplicates.length)} generated, {formatCount(real_duplicates.length)} real.{" "}
         <span class="muted">
-          Neighbouring real samples are typically {figure(summary.findings.real_spacing)} apart, and pairs within{" "}
-          {figure(summary.findings.copy_distance)} are flagged. A flipped or cropped copy can be missed.
+          Neighbouring real samples are typically {typeset(findings.real_spacing)} apart, and pairs within{" "}
+          {typeset(findings.copy_distance)} are flagged. A flipped or cropped copy can be missed.
         </span>
       </p>
-      {galleries.map(([title, pairs, ...sides]) => (
-        <Gallery key={title} title={title} pairs={pairs} summary={summary} sides={sides} />
+      {findings.lists.map(({ heading, pairs, sides }) => (
+        <Gallery key={heading} title={heading} pairs={pairs} summary={summary} sides={sides} />
       ))}
     </section>
   );

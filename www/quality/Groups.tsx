@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import { computed, signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useCallback } from "preact/hooks";
-import type { GroupQuality, QualityMetric, QualityMetricWords, QualitySummary, SampleGroups } from "segfair";
+import type { GroupQuality, QualityMetric, QualitySummary, SampleGroups, ScoreFigures, SetSide } from "segfair";
 import { Chart } from "../components/Chart";
 import { Checkbox } from "../components/Checkbox";
 import { formatCount } from "../components/count";
@@ -11,23 +11,23 @@ import { patientOptions } from "../components/patients";
 import { plot, roomPx, shortLabel, valueAxis } from "../components/plot";
 import { Scroll } from "../components/Scroll";
 import { Select } from "../components/Select";
-import { baselineOf, figure } from "./figures";
 import { BaselineCells } from "./Scores";
 import { sideSeries } from "./series";
 import * as state from "./state";
-import type { Side } from "./tasks";
+import { typeset } from "./typeset";
 
 const chosenMetric = signal<QualityMetric>("mmd");
-const shownWords = computed(
-  () => state.scoredMetrics.value.find(({ metric }) => metric === chosenMetric.value) ?? state.scoredMetrics.value[0],
+const wholeScores = computed(() => state.compared.value?.scores ?? []);
+const shownScore = computed(
+  () => wholeScores.value.find(({ metric }) => metric === chosenMetric.value) ?? wholeScores.value[0],
 );
 
-const tableHints: Record<Side, string> = {
+const tableHints: Record<SetSide, string> = {
   real: "drop a CSV or .xlsx with one row for each real sample",
   generated: "optional. Folders named after the groups also work",
 };
 
-function TableZone({ side }: { side: Side }): JSX.Element {
+function TableZone({ side }: { side: SetSide }): JSX.Element {
   const table = state.tables.value[side];
   const label = `Case table of the ${side} set`;
   return (
@@ -71,11 +71,11 @@ function GroupControls({ found }: { found: SampleGroups }): JSX.Element {
         options={[["auto", "Found automatically"], ...patientOptions(found.columns)]}
         onChange={(patient) => state.setGroupChoice({ ...choice, patient })}
       />
-      {found.groups.length > 0 && shownWords.value && (
+      {found.groups.length > 0 && shownScore.value && (
         <Select
           label="Score"
-          value={shownWords.value.metric}
-          options={state.scoredMetrics.value.map(({ metric, name }) => [metric, name])}
+          value={shownScore.value.metric}
+          options={wholeScores.value.map(({ metric, name }) => [metric, name])}
           onChange={(metric) => (chosenMetric.value = metric)}
         />
       )}
@@ -87,11 +87,15 @@ function groupName({ attribute, label }: GroupQuality): string {
   return `${attribute}: ${label}`;
 }
 
-function drawGroups(groups: GroupQuality[], { metric, name }: QualityMetricWords, width: number): Element {
-  const ranges = (side: Side): { group: string; mean: number; low: number; high: number }[] =>
-    groups.flatMap((group) => {
-      const score = baselineOf(group, metric);
-      return score ? [{ group: groupName(group), ...score[side] }] : [];
+function scoreOf({ scores }: state.Scored, metric: QualityMetric): ScoreFigures | undefined {
+  return scores.find((score) => score.metric === metric);
+}
+
+function drawGroups(groups: state.Scored[], { metric, name }: ScoreFigures, width: number): Element {
+  const ranges = (side: SetSide): { group: string; mean: number; low: number; high: number }[] =>
+    groups.flatMap((scored) => {
+      const score = scoreOf(scored, metric)?.baseline?.score;
+      return score ? [{ group: groupName(scored.group), ...score[side] }] : [];
     });
   const names = ranges("real").map(({ group }) => group);
   return plot({
@@ -112,16 +116,16 @@ function drawGroups(groups: GroupQuality[], { metric, name }: QualityMetricWords
   });
 }
 
-function GroupResults({ summary, words }: { summary: QualitySummary; words: QualityMetricWords }): JSX.Element {
-  const results = state.groupResults.value;
-  const groups = results.slice(1);
-  const draw = useCallback((width: number) => drawGroups(results.slice(1), words, width), [results, words]);
+function GroupResults({ summary, shown }: { summary: QualitySummary; shown: ScoreFigures }): JSX.Element {
+  const results = state.scoredGroups.value;
+  const rows = results.slice(1).map((scored) => ({ group: scored.group, score: scoreOf(scored, shown.metric) }));
+  const draw = useCallback((width: number) => drawGroups(results.slice(1), shown, width), [results, shown]);
   const percent = (share: number): string => `${(100 * share).toFixed(0)}%`;
   const headings = [
     "Real samples",
     "Generated samples",
     "Generated nearest to it",
-    `${words.name}, whole group`,
+    `${shown.name}, whole group`,
     "n in a split",
     "Generated",
     "Real baseline",
@@ -142,7 +146,7 @@ function GroupResults({ summary, words }: { summary: QualitySummary; words: Qual
             </tr>
           </thead>
           <tbody>
-            {groups.map((group) => (
+            {rows.map(({ group, score }) => (
               <tr key={groupName(group)}>
                 <th scope="row">
                   {groupName(group)}
@@ -158,16 +162,16 @@ function GroupResults({ summary, words }: { summary: QualitySummary; words: Qual
                 </td>
                 <td class="number">{formatCount(group.generated_count)}</td>
                 <td class="number">{percent(group.nearest_share)}</td>
-                <td class="number">{figure(group.scores[words.metric])}</td>
+                <td class="number">{typeset(score?.value)}</td>
                 <td class="number">{group.baseline?.size ?? "–"}</td>
-                <BaselineCells score={baselineOf(group, words.metric)} />
+                <BaselineCells figures={score?.baseline} />
               </tr>
             ))}
           </tbody>
         </table>
       </Scroll>
-      {groups.some((group) => baselineOf(group, words.metric)) && (
-        <Chart label={`${words.name} by group`} fileName={`${words.metric}-by-group`} draw={draw}>
+      {rows.some(({ score }) => score?.baseline) && (
+        <Chart label={`${shown.name} by group`} fileName={`${shown.metric}-by-group`} draw={draw}>
           Bars are 95% ranges. Groups differ in size, so read each against its own baseline.
         </Chart>
       )}
@@ -177,7 +181,7 @@ function GroupResults({ summary, words }: { summary: QualitySummary; words: Qual
 
 export function Groups({ summary }: { summary: QualitySummary }): JSX.Element {
   const found = state.sampleGroups.value;
-  const words = shownWords.value;
+  const shown = shownScore.value;
   return (
     <section>
       <h2>By group</h2>
@@ -186,7 +190,7 @@ export function Groups({ summary }: { summary: QualitySummary }): JSX.Element {
         {(state.tables.value.real ?? state.tables.value.generated) && <TableZone side="generated" />}
       </div>
       {found && <GroupControls found={found} />}
-      {words && state.groupResults.value.length > 1 && <GroupResults summary={summary} words={words} />}
+      {shown && state.scoredGroups.value.length > 1 && <GroupResults summary={summary} shown={shown} />}
       {found?.notes.map((note) => (
         <p key={note} class="note">
           {note}.

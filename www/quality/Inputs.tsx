@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
-import type { Preprocessing } from "segfair";
+import type { Preprocessing, SetSide } from "segfair";
 import { DropZone } from "../components/DropZone";
 import { type Option, Select } from "../components/Select";
 import * as state from "./state";
-import type { Features, Side } from "./tasks";
+import type { Features } from "../worker/tasks/quality";
 
-const sideTitles: Record<Side, string> = { real: "Real set", generated: "Generated set" };
+const sideTitles: Record<SetSide, string> = { real: "Real set", generated: "Generated set" };
 
 const presets: Option<Preprocessing | undefined>[] = [
   [undefined, "What the file names or fits"],
@@ -14,7 +14,7 @@ const presets: Option<Preprocessing | undefined>[] = [
   ["imagenet", "ImageNet: central 224, standardised"],
 ];
 
-function SetZone({ side }: { side: Side }): JSX.Element {
+function SetZone({ side }: { side: SetSide }): JSX.Element {
   const source = state.sources.value[side];
   return (
     <DropZone label={sideTitles[side]} compact={!!source} onFiles={(files) => state.setFiles(side, files)}>

@@ -10,6 +10,7 @@ import { Projection } from "./Projection";
 import "./quality.css";
 import { Scores } from "./Scores";
 import * as state from "./state";
+import { TrainingSetNote } from "./TrainingSetNote";
 
 const listedProblems = 100;
 
@@ -41,7 +42,7 @@ function MissingSet(): JSX.Element | null {
 }
 
 export function QualityView(): JSX.Element {
-  const [summary, progress, projection] = [state.summary.value, state.progress.value, state.projection.value];
+  const [compared, progress, projection] = [state.compared.value, state.progress.value, state.projection.value];
   return (
     <div class="quality">
       <h1>Are the generated images like the real ones?</h1>
@@ -61,12 +62,13 @@ export function QualityView(): JSX.Element {
       )}
       <MissingSet />
       <Unreadable />
-      {summary && (
+      {!compared && <TrainingSetNote />}
+      {compared && (
         <>
-          <Scores summary={summary} />
-          <Groups summary={summary} />
-          <Findings summary={summary} />
-          {projection && <Projection summary={summary} projection={projection} />}
+          <Scores compared={compared} />
+          <Groups summary={compared.summary} />
+          <Findings compared={compared} />
+          {projection && <Projection summary={compared.summary} projection={projection} />}
         </>
       )}
     </div>

@@ -1,28 +1,26 @@
 import type { JSX } from "preact";
-import type { BaselineScore, QualitySummary } from "segfair";
+import type { BaselineFigures, QualityOptions } from "segfair";
 import { formatCount } from "../components/count";
 import { Notice } from "../components/Notice";
 import { Scroll } from "../components/Scroll";
-import { baselineOf, figure, rangeText, verdictWords } from "./figures";
 import * as state from "./state";
+import { typeset } from "./typeset";
 
 /** Three cells: generated, real, and the verdict. */
-export function BaselineCells({ score }: { score: BaselineScore | undefined }): JSX.Element {
+export function BaselineCells({ figures }: { figures: BaselineFigures | undefined }): JSX.Element {
   return (
     <>
-      {[score?.generated, score?.real].map((range, index) => (
+      {[figures?.generated, figures?.real].map((side, index) => (
         <td key={index} class="number">
-          {figure(range?.mean)} {range && <span class="muted quality-range">{rangeText(range)}</span>}
+          {typeset(side?.mean)} {side && <span class="muted quality-range">{typeset(side.range)}</span>}
         </td>
       ))}
-      <td>{score && <span class={`quality-verdict ${score.verdict}`}>{verdictWords[score.verdict]}</span>}</td>
+      <td>{figures && <span class={`quality-verdict ${figures.score.verdict}`}>{figures.verdict}</span>}</td>
     </>
   );
 }
 
-function Settings(): JSX.Element | null {
-  const options = state.options.value;
-  if (!options) return null;
+function Settings({ options }: { options: QualityOptions }): JSX.Element {
   const fields = [
     ["k", "Neighbours (k)", 1, 100],
     ["draws", "Random splits", 40, 10_000],
@@ -32,8 +30,7 @@ function Settings(): JSX.Element | null {
   function onSubmit(event: SubmitEvent): void {
     event.preventDefault();
     const form = new FormData(event.target as HTMLFormElement);
-    if (options)
-      state.setOptions({ ...options, ...Object.fromEntries(fields.map(([key]) => [key, Number(form.get(key))])) });
+    state.setOptions({ ...options, ...Object.fromEntries(fields.map(([key]) => [key, Number(form.get(key))])) });
   }
   return (
     <details>
@@ -51,10 +48,9 @@ function Settings(): JSX.Element | null {
   );
 }
 
-export function Scores({ summary }: { summary: QualitySummary }): JSX.Element {
-  const whole = state.groupResults.value[0];
+export function Scores({ compared: { summary, scores } }: { compared: state.Compared }): JSX.Element {
+  const [{ group: whole, scores: withBaseline } = {}] = state.scoredGroups.value;
   const baseline = whole?.baseline;
-  const isFinished = !!whole && !state.progress.value && !state.wasCancelled.value;
   const notes = [...summary.notes, ...(whole?.notes ?? [])];
   const atSize = baseline && <span class="muted quality-range">n = {formatCount(baseline.size)}, 95% range</span>;
   return (
@@ -82,15 +78,15 @@ export function Scores({ summary }: { summary: QualitySummary }): JSX.Element {
             </tr>
           </thead>
           <tbody>
-            {state.scoredMetrics.value.map(({ metric, name, meaning }) => (
+            {(withBaseline ?? scores).map(({ metric, name, meaning, value, baseline }) => (
               <tr key={metric} data-metric={metric}>
                 <th scope="row">
                   {name} <span class="muted quality-range quality-meaning">{meaning}</span>
                 </th>
                 <td class="number" title={String(summary.scores[metric])}>
-                  {figure(summary.scores[metric])}
+                  {typeset(value)}
                 </td>
-                <BaselineCells score={baselineOf(whole, metric)} />
+                <BaselineCells figures={baseline} />
               </tr>
             ))}
           </tbody>
@@ -112,7 +108,7 @@ export function Scores({ summary }: { summary: QualitySummary }): JSX.Element {
       )}
       <div class="row quality-saves">
         {(["csv", "json"] as const).map((format) => (
-          <button key={format} disabled={!isFinished} onClick={() => state.saveReport(format)}>
+          <button key={format} disabled={!state.report.value} onClick={() => state.saveReport(format)}>
             Save {format.toUpperCase()}
           </button>
         ))}
@@ -122,7 +118,7 @@ export function Scores({ summary }: { summary: QualitySummary }): JSX.Element {
           </button>
         ))}
       </div>
-      <Settings />
+      <Settings options={summary.options} />
     </section>
   );
 }

@@ -1,11 +1,12 @@
 // One side's files, and the features that have been worked out from them so far.
-import type { Entry, SetPlan } from "segfair";
+import type { Entry, SetPlan, SetSide } from "segfair";
 import { countOf } from "../components/count";
 import { type Dropped, filesByHandle, givenFiles } from "../components/dropped";
 import type { CoreWorker } from "../worker/bridge";
 import { readAhead } from "../worker/contents";
+import type { Job } from "../worker/job";
 import type { WorkerPool } from "../worker/pool";
-import type { Batch, Features, Likeness, Side } from "./tasks";
+import type { Batch, Features, Preview } from "../worker/tasks/quality";
 
 const imagesPerBatch = 16;
 // For a decoded photograph, or a network's activations.
@@ -14,7 +15,7 @@ const workingBytes = 300 * 2 ** 20;
 export interface Workers {
   pool: WorkerPool;
   /** The one that holds the sets. */
-  holder: CoreWorker;
+  setsWorker: CoreWorker;
 }
 
 interface Reading {
@@ -29,13 +30,13 @@ function entriesOf({ entries, masks }: SetPlan): Entry[] {
 }
 
 export class SetSource {
-  readonly side: Side;
+  readonly side: SetSide;
   readonly dropped: Dropped[];
   /** Kept here, so that cancelling loses no finished image and new settings need no second run of a network. */
   #readings = new WeakMap<Features, Reading>();
   #plan: SetPlan | undefined;
 
-  constructor(side: Side, dropped: Dropped[]) {
+  constructor(side: SetSide, dropped: Dropped[]) {
     this.side = side;
     this.dropped = dropped;
   }
@@ -46,14 +47,15 @@ export class SetSource {
     return tops.size === 1 ? [...tops].join() : countOf(this.dropped.length, "file");
   }
 
-  async plan(worker: CoreWorker, features: Features): Promise<Reading> {
+  async plan(job: Job, worker: CoreWorker, features: Features): Promise<Reading> {
     const known = this.#readings.get(features);
     if (known) return known;
     const given = givenFiles(this.dropped);
     const masks = features.kind === "outlines" ? (features.choices[this.side] ?? { side: this.side }) : undefined;
     const opened = given.filter(({ path }) => masks ?? /\.zip$/i.test(path)).map(({ handle }) => handle);
     const partSize = features.kind === "network" ? 1 : imagesPerBatch;
-    const [plan, parts] = await worker.call(
+    const [plan, parts] = await job.call(
+      worker,
       "planSet",
       this.name,
       given,
@@ -66,17 +68,15 @@ export class SetSource {
     return reading;
   }
 
-  /** Brings the set into the holder. */
-  async load(
-    { pool, holder }: Workers,
-    features: Features,
-    onRead: (done: number, total: number) => void,
-  ): Promise<void> {
-    const { plan, parts, batches } = await this.plan(holder, features);
+  /** Brings the set into the worker that compares. */
+  async load(job: Job, { pool, setsWorker }: Workers, features: Features): Promise<void> {
+    const label = `Reading the ${this.side} set`;
+    job.report(label);
+    const { plan, parts, batches } = await this.plan(job, setsWorker, features);
     this.#plan = plan;
     if (parts.length === 0) {
-      const contents = await holder.unlessCancelled(readAhead(this.#files(plan.entries)));
-      return holder.call("holdWholeSet", this.side, plan, contents, features);
+      const contents = await job.wait(readAhead(this.#files(plan.entries)));
+      return job.call(setsWorker, "holdWholeSet", this.side, plan, contents, features);
     }
     const missing = [...parts.entries()].filter(([index]) => !batches[index]);
     const total = entriesOf(plan).length;
@@ -84,20 +84,20 @@ export class SetSource {
     await pool.map(
       missing,
       async (worker, [index, part]) => {
-        const contents = await worker.unlessCancelled(readAhead(this.#files(entriesOf(part))));
-        batches[index] = await worker.call("extractBatch", part, contents, features);
-        onRead((done += entriesOf(part).length), total);
+        const contents = await job.wait(readAhead(this.#files(entriesOf(part))));
+        batches[index] = await job.call(worker, "extractBatch", part, contents, features);
+        job.report(label, (done += entriesOf(part).length), total);
       },
       { bytesPerWorker: workingBytes + (features.kind === "network" ? 3 * features.file.size : 0), itemsInFlight: 2 },
     );
     // One at a time, since each message is a copy.
-    for (const batch of batches) if (batch) await holder.call("holdBatch", this.side, batch);
+    for (const batch of batches) if (batch) await job.call(setsWorker, "holdBatch", this.side, batch);
   }
 
-  likeness(holder: CoreWorker, index: number, name: string): Promise<Likeness> {
+  preview(setsWorker: CoreWorker, index: number, name: string): Promise<Preview> {
     const plan = this.#plan;
     const entry = plan?.layout === "pictures" ? plan.entries.find(({ path }) => path === name) : undefined;
-    return holder.call("sampleLikeness", this.side, index, entry, this.#files(entry ? [entry] : []));
+    return setsWorker.call("samplePreview", this.side, index, entry, this.#files(entry ? [entry] : []));
   }
 
   #files(entries: Entry[]): Map<number, File> {

@@ -1,132 +1,159 @@
-// The inputs, the results, and the steps from one to the other: read, compare, then baselines and groups.
+// The inputs and the results. The core's run says what to do next, and this has workers do it.
 import { batch, computed, signal } from "@preact/signals";
 import type {
+  CaseTableFile,
   FileProblem,
   GroupChoice,
-  GroupQuality,
-  QualityMetricWords,
   QualityOptions,
-  QualitySummary,
+  QualityReport,
+  QualityStep,
   SampleGroups,
   SetProjection,
+  SetSide,
 } from "segfair";
-import { openView } from "../app/navigation";
-import { mayDiscard, setUnsaved } from "../app/unsaved";
+import { mayDiscard, setUnsaved } from "../components/unsaved";
 import { download } from "../components/download";
 import { asDropped, type Dropped } from "../components/dropped";
+import type { CompareSamples } from "../components/mask-set";
 import { messageOf } from "../components/Notice";
-import type { ProgressState } from "../components/Progress";
 import { Cancelled, CoreWorker, WorkerCrashed } from "../worker/bridge";
+import { type Job, JobRunner } from "../worker/job";
 import { WorkerPool } from "../worker/pool";
 import { SetSource } from "./source";
-import type { Features, Likeness, Side, Stage } from "./tasks";
+import type { Features, Preview, Stage } from "../worker/tasks/quality";
+
+export type Compared = Extract<QualityStep, { kind: "compared" }>;
+export type Scored = Extract<QualityStep, { kind: "scored" }>;
 
 export const sides = ["real", "generated"] as const;
 const automaticGroups: GroupChoice = { by: undefined, patient: "auto" };
 
-export const sources = signal<Partial<Record<Side, SetSource>>>({});
-export const tables = signal<Partial<Record<Side, Dropped>>>({});
+export const sources = signal<Partial<Record<SetSide, SetSource>>>({});
+export const tables = signal<Partial<Record<SetSide, Dropped>>>({});
 /** Undefined while a network is chosen but not yet given. */
 export const features = signal<Features | undefined>({ kind: "pixels" });
 /** The network that was last given, so that a look at other features does not cost its results. */
 export const lastNetwork = signal<Features>();
-export const options = signal<QualityOptions>();
 export const groupChoice = signal(automaticGroups);
 export const isExample = signal(false);
 
-export const progress = signal<ProgressState>();
-export const error = signal<string>();
+const jobs = new JobRunner();
+export const { progress, error } = jobs;
 /** Files that gave no sample, while the user has not yet agreed to go on without them. */
 export const unreadable = signal<FileProblem[]>([]);
 export const wasCancelled = signal(false);
 
-const metrics = signal<QualityMetricWords[]>([]);
-export const summary = signal<QualitySummary>();
-export const scoredMetrics = computed(() =>
-  metrics.value.filter(({ metric }) => summary.value?.scores[metric] !== undefined),
-);
+export const compared = signal<Compared>();
 export const projection = signal<SetProjection>();
 export const sampleGroups = signal<SampleGroups>();
 /** The whole sets, then each group, as they arrive. */
-export const groupResults = signal<GroupQuality[]>([]);
+export const scoredGroups = signal<Scored[]>([]);
+export const report = signal<QualityReport>();
 
-const workers = { pool: new WorkerPool(), holder: new CoreWorker() };
-/** Answers while the holder is busy or stopped. */
-const clerk = new CoreWorker();
+/** Samples from the generate view, their table, and their model's training masks if those came with them. */
+const sent = signal<{ samples?: SetSource; table?: Dropped; training?: SetSource }>();
+export const lacksTrainingSet = computed(() => {
+  const [{ real, generated }, { samples, training } = {}] = [sources.value, sent.value];
+  return !!generated && generated === samples && (!real || real !== training);
+});
+
+const workers = { pool: new WorkerPool(), setsWorker: new CoreWorker() };
+const { setsWorker } = workers;
+/** Makes the example and the reports' files, even while the sets' worker is busy or stopped. */
+const filesWorker = new CoreWorker();
 const stageChannel = new BroadcastChannel(`segfair-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`);
-let stagePrefix = "";
+/** Undefined for the defaults. */
+let options: QualityOptions | undefined;
 let agreedToLeaveOut = false;
-/** Came with samples from the generate view, and describes no others. */
-let tableOfSamples: Dropped | undefined;
+/** Whether both sets are in their worker. */
 let isHeld = false;
-let currentJob = 0;
-
-stageChannel.onmessage = ({ data: [name, done, total] }: MessageEvent<Stage>) => {
-  if (progress.value) showProgress(stagePrefix + name, done, total);
-};
-
-function showProgress(label: string, done = 0, total = 0): void {
-  const startedMs = progress.value?.label === label ? progress.value.startedMs : performance.now();
-  progress.value = { label, done, total, startedMs };
-}
-
-/** Waits for a promise, and ends a job that has been replaced. */
-type Step = <Value>(promise: Promise<Value>) => Promise<Value>;
-
-/** Runs `work` in place of any earlier job. */
-async function startJob(work: (step: Step) => Promise<void>): Promise<void> {
-  const job = ++currentJob;
-  [error.value, wasCancelled.value, stagePrefix] = [undefined, false, ""];
-  try {
-    await work(async (promise) => {
-      const value = await promise;
-      if (job !== currentJob) throw new Cancelled();
-      return value;
-    });
-  } catch (thrown) {
-    if (job !== currentJob) return;
-    error.value = messageOf(thrown);
-    workers.pool.stop();
-    if (thrown instanceof WorkerCrashed) isHeld = false;
-  }
-  if (job === currentJob) progress.value = undefined;
-}
 
 function stopWorkers(): void {
-  currentJob++;
+  jobs.cancel();
   workers.pool.stop();
-  workers.holder.stop();
+  setsWorker.stop();
   isHeld = false;
-  progress.value = undefined;
 }
 
 function clearResults(): void {
   batch(() => {
-    summary.value = projection.value = sampleGroups.value = error.value = undefined;
-    [groupResults.value, unreadable.value, wasCancelled.value] = [[], [], false];
+    compared.value = projection.value = sampleGroups.value = report.value = error.value = undefined;
+    [scoredGroups.value, unreadable.value, wasCancelled.value] = [[], [], false];
   });
 }
 
-async function scoreGroups(step: Step): Promise<void> {
-  const { holder } = workers;
-  groupResults.value = [];
-  showProgress("Real against real");
-  const found = await step(holder.call("findSampleGroups", tables.value, groupChoice.value));
-  sampleGroups.value = found;
-  for (const group of [undefined, ...found.groups]) {
-    stagePrefix = group ? `${group.attribute}, ${group.label}: ` : "";
-    const result = await step(holder.call("scoreSampleGroup", group, found.patients));
-    groupResults.value = [...groupResults.value, result];
-    projection.value ??= await step(holder.call("projectSets"));
+/** Shows the stages that the sets' worker reports while it is on `call`. */
+function withStages<Value>(job: Job, call: Promise<Value>, group?: string): Promise<Value> {
+  const show = ({ data: [stage, done, total] }: MessageEvent<Stage>): void =>
+    job.report(group ? `${group}: ${stage}` : stage, done, total);
+  stageChannel.addEventListener("message", show);
+  return job.wait(call.finally(() => stageChannel.removeEventListener("message", show)));
+}
+
+async function sendGrouping(job: Job): Promise<void> {
+  const files: CaseTableFile[] = [];
+  for (const side of sides) {
+    const table = tables.value[side];
+    if (table) files.push({ side, path: table.path, bytes: new Uint8Array(await job.wait(table.file.arrayBuffer())) });
+  }
+  await job.wait(setsWorker.call("setQualityGrouping", files, groupChoice.value));
+}
+
+/** Waits for each step and never cuts one short, since new groups can go on from the sets that the worker holds. */
+async function computeStep(job: Job, group: string | undefined): Promise<void> {
+  job.report(compared.value ? "Real against real" : "Comparing the sets");
+  const step = await withStages(job, setsWorker.call("computeQuality"), group);
+  if (step.kind === "compared") {
+    compared.value = step;
+    // Only now, so that a faulty table leaves the scores on show, and with them the place to give another.
+    await sendGrouping(job);
+  } else if (step.kind === "grouped") {
+    sampleGroups.value = step.groups;
+  } else {
+    scoredGroups.value = [...scoredGroups.value, step];
+    projection.value ??= await withStages(job, setsWorker.call("projectSets"));
   }
 }
 
-async function scoreSets(step: Step): Promise<void> {
-  showProgress("Comparing the sets");
-  const chosen = (options.value ??= await step(workers.holder.call("defaultQualityOptions")));
-  metrics.value = await step(workers.holder.call("qualityMetrics"));
-  summary.value = await step(workers.holder.call("compareHeldSets", chosen));
-  await scoreGroups(step);
+async function doWork(job: Job): Promise<void> {
+  for (;;) {
+    const work = await job.wait(setsWorker.call("nextQualityWork"));
+    isHeld = work.kind !== "read";
+    if (isHeld) workers.pool.stop();
+    switch (work.kind) {
+      case "read": {
+        const [source, chosen] = [sources.value[work.side], features.value];
+        if (!source || !chosen) return;
+        await withStages(job, source.load(job, workers, chosen));
+        await job.call(setsWorker, "recordHeldSet", work.side);
+        break;
+      }
+      case "confirm":
+        if (!agreedToLeaveOut) return void (unreadable.value = work.left_out);
+        await job.wait(setsWorker.call("leaveOutUnreadable"));
+        break;
+      case "compute":
+        await computeStep(job, work.group);
+        break;
+      case "finish":
+        return void (report.value = await job.wait(setsWorker.call("finishQuality")));
+    }
+  }
+}
+
+/** Takes the run on from where `prepare` leaves it. */
+function proceed(label: string, prepare?: (job: Job) => Promise<void>): void {
+  wasCancelled.value = false;
+  void jobs.start(label, async (job) => {
+    try {
+      await prepare?.(job);
+      await doWork(job);
+    } catch (thrown) {
+      if (thrown instanceof WorkerCrashed) isHeld = false;
+      if (!job.signal.aborted) workers.pool.stop();
+      throw thrown;
+    }
+  });
 }
 
 /** Starts again from the files. Images whose features are known are not read again. */
@@ -136,21 +163,11 @@ export function compare(): void {
   const [{ real, generated }, chosen] = [sources.value, features.value];
   setUnsaved("network features", false);
   if (!real || !generated || !chosen) return;
-  void startJob(async (step) => {
-    showProgress("Listing the files");
-    await step(workers.holder.call("reportQualityStagesOn", stageChannel.name));
-    for (const source of [real, generated]) await step(source.plan(workers.holder, chosen));
+  proceed("Listing the files", async (job) => {
+    await job.call(setsWorker, "reportQualityStagesOn", stageChannel.name);
+    if (options) await job.call(setsWorker, "setQualityOptions", options);
+    for (const source of [real, generated]) await source.plan(job, setsWorker, chosen);
     setUnsaved("network features", chosen.kind === "network");
-    for (const source of [real, generated]) {
-      const label = `Reading the ${source.side} set`;
-      showProgress(label);
-      await step(source.load(workers, chosen, (done, total) => showProgress(label, done, total)));
-    }
-    workers.pool.stop();
-    const leftOut = await step(workers.holder.call("filesLeftOut"));
-    isHeld = true;
-    if (leftOut.length > 0 && !agreedToLeaveOut) unreadable.value = leftOut;
-    else await scoreSets(step);
   });
 }
 
@@ -162,23 +179,25 @@ export function cancel(): void {
 export function leaveOutUnreadable(): void {
   agreedToLeaveOut = true;
   clearResults();
-  void startJob(scoreSets);
+  proceed("Comparing the sets");
 }
 
 export function setOptions(chosen: QualityOptions): void {
-  options.value = chosen;
-  if (!isHeld || progress.value || unreadable.value.length > 0) return compare();
+  options = chosen;
+  if (!isHeld || progress.value) return compare();
   clearResults();
-  void startJob(scoreSets);
+  proceed("Comparing the sets", (job) => job.call(setsWorker, "setQualityOptions", chosen));
 }
 
 export function setGroupChoice(choice: GroupChoice): void {
   groupChoice.value = choice;
-  if (summary.value && isHeld) void startJob(scoreGroups);
-  else if (summary.value) compare();
+  if (!compared.value) return;
+  if (!isHeld) return compare();
+  [scoredGroups.value, report.value] = [[], undefined];
+  proceed("Real against real", sendGrouping);
 }
 
-export function setTable(side: Side, table: Dropped | undefined): void {
+export function setTable(side: SetSide, table: Dropped | undefined): void {
   tables.value = { ...tables.value, [side]: table };
   setGroupChoice(side === "real" ? automaticGroups : groupChoice.value);
 }
@@ -189,7 +208,7 @@ export function setFeatures(chosen: Features | undefined): void {
   compare();
 }
 
-function replaceFiles(files: Partial<Record<Side, Dropped[]>>): void {
+function replaceFiles(files: Partial<Record<SetSide, Dropped[]>>): void {
   // Nothing of the example may be mistaken for the user's own.
   if (isExample.value) [sources.value, tables.value, groupChoice.value] = [{}, {}, automaticGroups];
   [isExample.value, agreedToLeaveOut] = [false, false];
@@ -199,31 +218,28 @@ function replaceFiles(files: Partial<Record<Side, Dropped[]>>): void {
   }
 }
 
-export function setFiles(side: Side, dropped: Dropped[]): void {
-  if (tables.value[side] === tableOfSamples) tables.value = { ...tables.value, [side]: undefined };
+export function setFiles(side: SetSide, dropped: Dropped[]): void {
+  if (tables.value[side] === sent.value?.table) tables.value = { ...tables.value, [side]: undefined };
   replaceFiles({ [side]: dropped });
   compare();
 }
 
-export interface MaskSet {
-  masks: Dropped[];
-  table: Dropped | undefined;
-  /** Where they were not worked out from the masks. */
-  labels?: string;
-}
-
-/** Opens this view on two sets of masks, compared by their outlines. Without `real`, the view keeps or asks for one. */
-export function compareMasks(real: MaskSet | undefined, generated: MaskSet): void {
-  replaceFiles({ real: real?.masks, generated: generated.masks });
-  tables.value = { real: real ? real.table : tables.value.real, generated: generated.table };
-  [groupChoice.value, tableOfSamples] = [automaticGroups, generated.table];
-  setFeatures({ kind: "outlines", choices: real?.labels ? { real: { side: "real", labels: real.labels } } : {} });
-  openView("quality");
-}
+/** Compares samples by their outlines. Without `training`, the view keeps the user's own real set or asks for one. */
+export const compareSamples: CompareSamples = (samples, training) => {
+  const earlier = sent.value?.training;
+  // They came with another model's samples.
+  if (earlier && earlier === sources.value.real) [sources.value, tables.value] = [{}, {}];
+  replaceFiles({ real: training?.masks, generated: samples.masks });
+  tables.value = { real: training ? training.table : tables.value.real, generated: samples.table };
+  groupChoice.value = automaticGroups;
+  sent.value = { samples: sources.value.generated, table: samples.table, training: training && sources.value.real };
+  const labels = training?.labels;
+  setFeatures({ kind: "outlines", choices: labels ? { real: { side: "real", labels } } : {} });
+};
 
 export function loadExample(): Promise<void> {
-  return startJob(async (step) => {
-    const [real, generated, cases] = await step(clerk.call("qualityExample"));
+  return jobs.start(undefined, async (job) => {
+    const [real, generated, cases] = await job.call(filesWorker, "qualityExample");
     const file = (bytes: Uint8Array, path: string): Dropped => asDropped({ path, bytes });
     replaceFiles({ real: [file(real, "real.zip")], generated: [file(generated, "generated.zip")] });
     [tables.value, groupChoice.value, isExample.value] = [{ real: file(cases, "cases.csv") }, automaticGroups, true];
@@ -238,8 +254,8 @@ export function startOver(): void {
 }
 
 /** Nothing for a sample that has no picture, such as a row of a matrix. */
-export async function likenessOf(side: Side, index: number, name: string): Promise<Likeness> {
-  return sources.value[side]?.likeness(workers.holder, index, name).catch(() => undefined);
+export async function previewOf(side: SetSide, index: number, name: string): Promise<Preview> {
+  return sources.value[side]?.preview(setsWorker, index, name).catch(() => undefined);
 }
 
 function showError(thrown: unknown): void {
@@ -247,18 +263,17 @@ function showError(thrown: unknown): void {
 }
 
 export function saveReport(format: "json" | "csv"): void {
-  if (!summary.value) return;
-  const report = { summary: summary.value, groups: groupResults.value, group_notes: sampleGroups.value?.notes ?? [] };
-  clerk
-    .call(format === "json" ? "qualityJson" : "qualityCsv", report)
+  if (!report.value) return;
+  filesWorker
+    .call(format === "json" ? "qualityJson" : "qualityCsv", report.value)
     .then(
       (text) => download(`quality.${format}`, text, format === "json" ? "application/json" : "text/csv"),
       showError,
     );
 }
 
-export function saveSetFeatures(side: Side): void {
-  workers.holder.call("saveFeatures", side).then((zip) => {
+export function saveSetFeatures(side: SetSide): void {
+  setsWorker.call("saveFeatures", side).then((zip) => {
     download(`${side}-features.zip`, zip, "application/zip");
     setUnsaved("network features", false);
   }, showError);

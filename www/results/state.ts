@@ -9,7 +9,7 @@ import type {
   Study,
   StudyAnalyser,
 } from "segfair";
-import { setUnsaved } from "../app/unsaved";
+import { setUnsaved } from "../components/unsaved";
 import { messageOf } from "../components/Notice";
 import { Cancelled } from "../worker/bridge";
 import { workerCount } from "../worker/pool";

@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import { mayDiscard } from "../app/unsaved";
+import { mayDiscard } from "../components/unsaved";
 import { DropZone } from "../components/DropZone";
 import { Notice } from "../components/Notice";
 import { Progress } from "../components/Progress";

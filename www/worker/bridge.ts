@@ -5,6 +5,9 @@ import type { Reply, Request } from "./protocol";
 import type * as tasks from "./tasks";
 
 type Tasks = typeof tasks;
+export type TaskName = keyof Tasks;
+export type TaskArguments<Name extends TaskName> = Parameters<Tasks[Name]>;
+export type TaskResult<Name extends TaskName> = Promise<Awaited<ReturnType<Tasks[Name]>>>;
 
 /** The call's worker was stopped on purpose. */
 export class Cancelled extends Error {}
@@ -27,10 +30,7 @@ export class CoreWorker {
   #nextId = 0;
   #cancelCount = 0;
 
-  call<Name extends keyof Tasks>(
-    task: Name,
-    ...args: Parameters<Tasks[Name]>
-  ): Promise<Awaited<ReturnType<Tasks[Name]>>> {
+  call<Name extends TaskName>(task: Name, ...args: TaskArguments<Name>): TaskResult<Name> {
     const id = this.#nextId++;
     const buffers = args.flatMap((argument) => buffersToMove.get(argument as object) ?? []);
     return new Promise((resolve, reject) => {
@@ -39,6 +39,14 @@ export class CoreWorker {
         .then((worker) => worker.postMessage({ id, task, args } satisfies Request, buffers))
         .catch(reject);
     });
+  }
+
+  /** A call that `signal` cuts short by ending the worker, since a worker that computes hears no message. */
+  callUntil<Name extends TaskName>(signal: AbortSignal, task: Name, ...args: TaskArguments<Name>): TaskResult<Name> {
+    if (signal.aborted) return Promise.reject(new Cancelled());
+    const stop = (): void => this.stop();
+    signal.addEventListener("abort", stop);
+    return this.call(task, ...args).finally(() => signal.removeEventListener("abort", stop));
   }
 
   /** Waits for a call's input. If the worker is stopped meanwhile this throws, since the call would restart it. */

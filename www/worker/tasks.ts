@@ -1,4 +1,4 @@
-// Everything a worker can be asked to do. Each view keeps its tasks in its own folder.
+// Everything a worker can be asked to do.
 export { version } from "segfair";
 export * from "../score/rehearsal";
 export * from "../score/tasks";
@@ -6,12 +6,7 @@ export * from "../score/tasks";
 // results
 export { askStudy, holdStudy } from "../results/tasks";
 
-// check
-export * from "../check/tasks";
-
-// quality
-export * from "../quality/tasks";
-
-// generate
-export * from "../generate/tasks";
-export * from "../generate/training-tasks";
+export * from "./tasks/check";
+export * from "./tasks/generate";
+export * from "./tasks/quality";
+export * from "./tasks/training";

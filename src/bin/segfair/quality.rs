@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use segfair::cohort::{LabelSpec, SideChoice};
@@ -12,12 +11,14 @@ use segfair::formats::Axes;
 use segfair::quality::features::{Network, Preprocessing};
 use segfair::quality::intake::saved::Packed;
 use segfair::quality::intake::{Extractor, SetLayout, SetPlan, read_set};
-use segfair::quality::{CaseTable, Comparison, GroupChoice, QualityOptions, QualityReport, SampleGroups, SampleSet};
+use segfair::quality::{CaseTable, GroupChoice, QualityOptions, QualityRun, QualityWork, SampleSet, SetSide};
 use segfair::text::escape;
 
 use crate::disk::Disk;
 use crate::io::{make_folder, print, read_file, write_file};
 use crate::progress::Progress;
+
+const FEATURE_FILE_NAMES: [&str; 2] = ["real-features.zip", "generated-features.zip"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -113,36 +114,39 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         by: Some(arguments.by.clone()).filter(|by| !by.is_empty()),
         patient: arguments.patient.clone().map_or(PatientSource::Auto, PatientSource::Column),
     };
-    let read_both = |extractor: &Extractor, folder: Option<&Path>| -> Result<_> {
-        let read = |side, plan| read(side, plan, extractor, &disk, folder, arguments.skip_unreadable);
-        let sets = [read("real", &plans[0])?, read("generated", &plans[1])?];
-        let tables = tables.each_ref().map(Option::as_ref);
-        Ok((SampleGroups::new(sets.each_ref().map(Arc::as_ref), tables, &choice)?, sets))
+    let read_both = |extractor: &Extractor, folder: Option<&Path>| -> Result<QualityRun> {
+        let mut run = QualityRun::default();
+        run.set_options(options)?;
+        run.set_grouping(tables.clone(), choice.clone());
+        if arguments.skip_unreadable {
+            run.leave_out_unreadable();
+        }
+        while let QualityWork::Read { side } = run.next_work() {
+            run.record(side, read(side, &plans[side as usize], extractor, &disk, folder)?.into());
+        }
+        if let QualityWork::Confirm { left_out } = run.next_work() {
+            let (first, count) = (&left_out[0], left_out.len());
+            bail!("{first}. Files that give no sample: {count}; --skip-unreadable goes on without them");
+        }
+        run.find_groups()?;
+        Ok(run)
     };
     // A network can take an hour, so a damaged file or a mistyped column is found first, on pixels.
     if !matches!(extractor, Extractor::Pixels | Extractor::Outlines) {
         read_both(&Extractor::Pixels, None)?;
     }
-    let (found, sets) = read_both(&extractor, arguments.save_features.as_deref())?;
-    let comparison = Comparison::new(sets, options, &mut stage_lines())?;
-    let groups = std::iter::once(None).chain(found.groups.iter().map(Some));
-    let groups =
-        groups.map(|group| comparison.group(group, &found.patients, &mut stage_lines())).collect::<Result<_, _>>()?;
-    let report = QualityReport { summary: comparison.summary().clone(), groups, group_notes: found.notes };
+    let mut run = read_both(&extractor, arguments.save_features.as_deref())?;
+    while let QualityWork::Compute { .. } = run.next_work() {
+        run.compute(&mut stage_lines())?;
+    }
+    let report = run.finish()?;
     report.notes().for_each(|note| eprintln!("note: {}", escape::line(note)));
     print(&if arguments.json { report.to_json() } else { report.to_text() })?;
     Ok(ExitCode::SUCCESS)
 }
 
 /// Also saves the features, if there is a `folder`.
-fn read(
-    side: &str,
-    plan: &SetPlan,
-    extractor: &Extractor,
-    disk: &Disk,
-    folder: Option<&Path>,
-    skip_unreadable: bool,
-) -> Result<Arc<SampleSet>> {
+fn read(side: SetSide, plan: &SetPlan, extractor: &Extractor, disk: &Disk, folder: Option<&Path>) -> Result<SampleSet> {
     if let Some(folder) = folder {
         make_folder(folder)?;
     }
@@ -152,14 +156,9 @@ fn read(
     };
     // Saved features are not written again, so that a run cannot overwrite its own input.
     if let Some(folder) = folder.filter(|_| plan.layout != SetLayout::Saved) {
-        write_file(&folder.join(format!("{side}-features.zip")), &Packed::new(&set).zip())?;
+        write_file(&folder.join(FEATURE_FILE_NAMES[side as usize]), &Packed::new(&set).zip())?;
     }
-    match &set.left_out[..] {
-        [first, ..] if !skip_unreadable => {
-            bail!("{first}. Files that give no sample: {}; --skip-unreadable goes on without them", set.left_out.len())
-        }
-        _ => Ok(set.into()),
-    }
+    Ok(set)
 }
 
 fn table(path: Option<&Path>) -> Result<Option<CaseTable>> {

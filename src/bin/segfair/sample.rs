@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use segfair::cohort::LabelSpec;
 use segfair::generate::gpu::{Gpu, GpuDenoiser};
 use segfair::generate::{
-    CopyCheck, Model, ModelSource, SAMPLE_TABLE_NAME, Sample, SampleFormat, SampleOrder, SampleRecord, SampleSettings,
-    Sampler, Sampling, sample_table,
+    CopyCheck, Model, NotChecked, SAMPLE_TABLE_NAME, SampleFormat, SampleOrder, SampleRecord, SampleSettings,
+    SampledCloud, Sampler, Sampling, sample_table,
 };
 
 use crate::disk::Disk;
@@ -43,7 +43,7 @@ pub struct Arguments {
     /// Reverse steps [default: 20 for ddim, otherwise the whole chain]
     #[arg(long, value_name = "N")]
     steps: Option<u32>,
-    /// The training masks, to check the samples for copies
+    /// The model's whole training set, to check the samples for copies
     #[arg(long, value_name = "PATH")]
     masks: Option<PathBuf>,
     /// Their labels, as for `segfair train`
@@ -78,8 +78,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         model.sampling(SampleSettings { seed: arguments.seed, sampler: arguments.sampler, steps: arguments.steps })?;
     rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).build_global()?;
     let training = arguments.masks.as_ref().map(|masks| read_cases(masks, arguments.labels.clone(), None, None));
-    let copies = training.transpose()?.map(|(cases, _)| CopyCheck::new(&cases));
-    let folder = Folder::new(&arguments, &sampling, copies.as_ref(), orders.len())?;
+    let copies = match training.transpose()? {
+        Some((cases, _)) => CopyCheck::new(model.info(), &cases),
+        None => model.info().confirm_training_masks(None).and(Err(NotChecked::NoMasks)),
+    };
+    let folder = Folder::new(&arguments, &sampling, copies.as_ref().ok(), orders.len())?;
     let records = match arguments.backend {
         Backend::Cpu => orders.par_iter().map(|&order| folder.save(&sampling.on_cpu(order)?)).collect(),
         Backend::Gpu => sample_on_gpu(&folder, &orders),
@@ -93,11 +96,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         eprintln!("{failed} more clouds gave no cup within a disc. {SAMPLE_TABLE_NAME} lists them");
     }
     match &copies {
-        Some(copies) => eprintln!("{}", describe_copies(copies, &records)),
-        None if model.info().source == ModelSource::Phantoms => {
-            eprintln!("The model was trained on phantoms, not on patients")
-        }
-        None => eprintln!("To check the samples for copies of patients, give the training masks with --masks"),
+        Ok(copies) => eprintln!("{}", describe_copies(copies, &records)),
+        Err(cause @ NotChecked::NoMasks) => eprintln!("The samples were not checked for copies: {cause} (--masks)"),
+        Err(cause) => eprintln!("The samples were not checked for copies: {cause}"),
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -153,7 +154,7 @@ impl<'a> Folder<'a> {
         Ok(Self { path, formats, sampling, copies, progress: Progress::new("Sampled", count) })
     }
 
-    fn save(&self, sample: &Sample) -> Result<SampleRecord> {
+    fn save(&self, sample: &SampledCloud) -> Result<SampleRecord> {
         let record = self.sampling.record(sample, self.copies);
         let file = |format: &SampleFormat| {
             format.file(self.sampling.model.info(), &record, sample.cloud(), sample.mask.as_ref().ok())

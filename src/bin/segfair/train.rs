@@ -82,7 +82,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 }
 
 fn check_for_copies(model: &Model, cases: &[TrainingCase]) -> Result<String> {
-    let (copies, sampling) = (CopyCheck::new(cases), model.sampling(SampleSettings::default())?);
+    let (copies, sampling) = (CopyCheck::new(model.info(), cases)?, model.sampling(SampleSettings::default())?);
     let orders = model.orders(COPY_CHECK_SAMPLES, None)?;
     let records = orders.into_par_iter().map(|order| Ok(sampling.record(&sampling.on_cpu(order)?, Some(&copies))));
     Ok(describe_copies(&copies, &records.collect::<Result<Vec<_>>>()?))

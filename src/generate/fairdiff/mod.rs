@@ -77,6 +77,7 @@ impl Checkpoint {
             attribute: self.attribute,
             groups: vec![ModelGroup { name: self.group, cases: 0 }],
             trained_steps: 0,
+            training_fingerprint: None,
             canvas: ModelCanvas { size: GRID, unit_px: [stats.sd; 3], origin_px: stats.mean, origin_sd_px: [0.0; 2] },
         };
         Model { info, prior: Prior::Flow(self.flow), denoiser: self.denoiser, schedule: self.schedule }.checked()

@@ -11,7 +11,7 @@ use super::chain::{Chain, Frames, Start};
 use super::denoiser::{Denoiser, Layer};
 use super::matrix::LANES;
 use super::model::Model;
-use super::sample::{Sample, SampleOrder, Sampling};
+use super::sample::{SampleOrder, SampledCloud, Sampling};
 use super::schedule::Convention;
 
 /// A model's denoiser, compiled and uploaded.
@@ -75,7 +75,11 @@ impl GpuDenoiser {
 }
 
 impl Sampling<'_> {
-    pub async fn on_gpu(&self, denoiser: &GpuDenoiser, orders: &[SampleOrder]) -> Result<Vec<Sample>, DiffusionError> {
+    pub async fn on_gpu(
+        &self,
+        denoiser: &GpuDenoiser,
+        orders: &[SampleOrder],
+    ) -> Result<Vec<SampledCloud>, DiffusionError> {
         let (starts, pending): (Vec<_>, Vec<_>) =
             orders.iter().map(|&order| self.begin(order)).collect::<Result<_, _>>()?;
         let clouds = denoiser.run(&self.chain, starts).await?;

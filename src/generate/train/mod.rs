@@ -12,6 +12,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::DiffusionError;
 use super::denoiser::{Denoiser, Layer};
+use super::fingerprint::training_fingerprint;
 use super::matrix::{LANES, Weights};
 use super::mixture::Mixture;
 use super::model::{Model, ModelCanvas, ModelGroup, ModelInfo, ModelSource, Prior};
@@ -77,7 +78,14 @@ impl Trainer {
             adam: Adam::new(&denoiser),
             model: Model {
                 prior: Prior::Mixture(Mixture::fit(&shapes, groups.len())),
-                info: ModelInfo { source, attribute, groups, trained_steps: 0, canvas: canvas(cases, unit_px) },
+                info: ModelInfo {
+                    source,
+                    attribute,
+                    groups,
+                    trained_steps: 0,
+                    canvas: canvas(cases, unit_px),
+                    training_fingerprint: Some(training_fingerprint(cases)),
+                },
                 denoiser,
                 schedule,
             },

@@ -23,17 +23,17 @@ pub enum Extractor {
     Network(Box<Network>),
 }
 
-struct Sample {
+struct ReadSample {
     name: String,
     origin: FeatureOrigin,
     values: SampleValues,
     attributes: Vec<(String, String)>,
 }
 
-type Outcome = Result<Sample, FileProblem>;
+type Outcome = Result<ReadSample, FileProblem>;
 
 fn sample(name: &str, origin: FeatureOrigin, values: SampleValues) -> Outcome {
-    Ok(Sample { name: name.into(), origin, values, attributes: Vec::new() })
+    Ok(ReadSample { name: name.into(), origin, values, attributes: Vec::new() })
 }
 
 /// A file among many that gives no sample is listed in [`SampleSet::left_out`].
@@ -77,7 +77,7 @@ fn gather<Item: Sync, Outcomes: IntoIterator<Item = Outcome> + Send>(
 ) -> Result<SampleSet, QualityError> {
     let (mut set, mut result) = (SampleSet::default(), Ok(()));
     let mut add = |outcome: Outcome| match outcome {
-        Ok(Sample { name, origin, values, attributes }) if result.is_ok() => {
+        Ok(ReadSample { name, origin, values, attributes }) if result.is_ok() => {
             if !attributes.is_empty() {
                 set.attributes.insert(name.clone(), attributes);
             }
@@ -102,7 +102,7 @@ fn outlines(case: &CaseFiles, reading: &Reading, store: &dyn Store) -> Vec<Outco
     let outline = |(row, OpticCase { mask, attributes, .. })| {
         let name = if is_stack { row_name(path, row) } else { path.into() };
         let points = OpticMask::clean(&mask).map_err(|error| problem(&name, error))?.cloud();
-        Ok(Sample { attributes, ..Extractor::Outlines.cloud(&name, points)? })
+        Ok(ReadSample { attributes, ..Extractor::Outlines.cloud(&name, points)? })
     };
     masks.into_iter().enumerate().map(outline).collect()
 }
@@ -175,18 +175,12 @@ impl Extractor {
     }
 
     /// Outlines are centred on their disc's points, so that masks and `.xyz` files compare wherever they lie.
-    fn cloud(&self, name: &str, mut points: Vec<Point>) -> Outcome {
+    fn cloud(&self, name: &str, points: Vec<Point>) -> Outcome {
         if !matches!(self, Self::Outlines) {
             return sample(name, FeatureOrigin::Clouds, SampleValues::Single(points.into_flattened()));
         }
-        let [disc, _] = outline::rings(&points);
-        if disc.is_empty() {
-            return Err(problem(name, "no point has z below 0, which marks the disc. Compare these as plain clouds"));
-        }
-        for axis in 0..2 {
-            let centre = disc.iter().map(|point| f64::from(point[axis])).sum::<f64>() / disc.len() as f64;
-            points.iter_mut().for_each(|point| point[axis] = (f64::from(point[axis]) - centre) as f32);
-        }
+        let cause = "no point has z below 0, which marks the disc. Compare these as plain clouds";
+        let points = outline::centred_on_disc(&points).ok_or_else(|| problem(name, cause))?;
         sample(name, FeatureOrigin::Outlines, SampleValues::Single(points.into_flattened()))
     }
 

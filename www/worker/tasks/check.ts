@@ -13,6 +13,6 @@ export async function readPrinted(source: Blob): Promise<PrintedTable[]> {
 }
 
 /** Browsers compile each function on its first call, which would otherwise be most of the first check. */
-export function rehearseCheck(): void {
+export function warmUpCheck(): void {
   checkPrintedTables(readPrintedTables(new TextEncoder().encode(examplePrintedTables())), []);
 }

@@ -3,19 +3,18 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use super::fingerprint::{NotChecked, training_fingerprint};
+use super::model::ModelInfo;
 use super::shape::Shape;
 use super::train::TrainingCase;
-use crate::outline::Point;
+use crate::outline::{Point, centred_on_disc};
 use crate::quality::chamfer::{self, SortedCloud};
+use crate::quality::copies::{CopyLimit, CopyRule};
 
 /// Chamfer distances are taken to this many masks, the closest in their harmonics. A copy is always among them.
 const SHORTLIST: usize = 24;
 /// Enough training masks to show how far apart real ones lie.
 const MAX_REAL_DISTANCES: usize = 500;
-/// A sample is a copy when it is nearer to a training mask than this share of the median real-to-real distance.
-const COPY_SHARE_OF_MEDIAN: f64 = 0.5;
-/// Closer than this, two masks differ by rounding alone.
-const SAME_PX: f64 = 0.25;
 
 /// Distances are root mean squares between disc-centred outlines.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
@@ -46,42 +45,56 @@ impl Outline {
         for ring in &mut shape.0 {
             (ring[0], ring[1]) = (ring[0] - row, ring[1] - column);
         }
-        let centred: Vec<_> = cloud.iter().map(|point| [point[0] - row, point[1] - column, point[2]]).collect();
-        Some(Self { shape, cloud: SortedCloud::new(&centred) })
+        Some(Self { shape, cloud: SortedCloud::new(&centred_on_disc(cloud)?) })
     }
 }
 
 pub struct CopyCheck {
     training: Vec<(String, Outline)>,
+    limit: CopyLimit,
     pub real: RealDistances,
 }
 
 impl CopyCheck {
-    pub fn new(cases: &[TrainingCase]) -> Self {
+    /// Refuses any masks but the model's own training set, since a copy of one of those would pass as new.
+    pub fn new(model: &ModelInfo, cases: &[TrainingCase]) -> Result<Self, NotChecked> {
+        model.confirm_training_masks(Some(&training_fingerprint(cases)))?;
         let training: Vec<_> =
             cases.iter().filter_map(|case| Some((case.id.clone(), Outline::of(&case.mask.cloud())?))).collect();
+        let rule = CopyRule::OUTLINES;
         let nearest_other = |(_, outline): &(String, Outline)| {
-            near(&training, outline)
-                .map(|(_, distance)| distance)
-                .filter(|&distance| distance >= SAME_PX)
-                .min_by(f64::total_cmp)
+            let distances = near(&training, outline).map(|(_, distance)| distance);
+            distances.filter(|&distance| distance > rule.rounding_distance).min_by(f64::total_cmp)
         };
         let spread_out = training.iter().step_by(training.len().div_ceil(MAX_REAL_DISTANCES).max(1));
-        let mut nearest_px: Vec<_> = spread_out.filter_map(nearest_other).collect();
-        nearest_px.sort_by(f64::total_cmp);
-        let median_px = nearest_px.get(nearest_px.len() / 2).copied().unwrap_or(0.0);
-        let copy_below_px = (COPY_SHARE_OF_MEDIAN * median_px).max(SAME_PX);
-        Self { training, real: RealDistances { nearest_px, median_px, copy_below_px } }
+        let mut spacings: Vec<_> = spread_out.filter_map(nearest_other).collect();
+        spacings.sort_by(f64::total_cmp);
+        let limit = rule.limit(spacings.iter().copied());
+        let real = RealDistances {
+            nearest_px: spacings.into_iter().map(in_pixels).collect(),
+            median_px: in_pixels(limit.real_spacing),
+            copy_below_px: in_pixels(limit.copy_distance),
+        };
+        Ok(Self { training, limit, real })
     }
 
-    /// Takes the cloud of a finished mask. Gives nothing when it lacks an outline, or there are no training masks.
+    /// Takes the cloud of a finished mask. Gives nothing when it lacks an outline.
     pub fn nearest(&self, cloud: &[Point]) -> Option<NearestTrainingMask> {
-        let (id, distance_px) = near(&self.training, &Outline::of(cloud)?).min_by(|a, b| a.1.total_cmp(&b.1))?;
-        Some(NearestTrainingMask { id: id.into(), distance_px, is_copy: distance_px < self.real.copy_below_px })
+        let (id, distance) = near(&self.training, &Outline::of(cloud)?).min_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(NearestTrainingMask {
+            id: id.into(),
+            distance_px: in_pixels(distance),
+            is_copy: self.limit.is_copy(distance),
+        })
     }
 }
 
-/// The ids and distances of the shortlist.
+/// The Chamfer distance is the sum of two mean squares.
+fn in_pixels(chamfer_distance: f64) -> f64 {
+    (chamfer_distance / 2.0).sqrt()
+}
+
+/// The ids and Chamfer distances of the shortlist.
 fn near<'a>(training: &'a [(String, Outline)], to: &Outline) -> impl Iterator<Item = (&'a str, f64)> {
     let gap = |other: &Shape| other.values().iter().zip(to.shape.values()).map(|(a, b)| (a - b).powi(2)).sum::<f32>();
     let mut shortlist: Vec<_> = training.iter().map(|case| (gap(&case.1.shape), case)).collect();
@@ -89,7 +102,5 @@ fn near<'a>(training: &'a [(String, Outline)], to: &Outline) -> impl Iterator<It
         shortlist.select_nth_unstable_by(SHORTLIST, |a, b| a.0.total_cmp(&b.0));
         shortlist.truncate(SHORTLIST);
     }
-    shortlist
-        .into_iter()
-        .map(|(_, (id, other))| (id.as_str(), (chamfer::distance(&other.cloud, &to.cloud) / 2.0).sqrt()))
+    shortlist.into_iter().map(|(_, (id, other))| (id.as_str(), chamfer::distance(&other.cloud, &to.cloud)))
 }

@@ -2,20 +2,23 @@
 import {
   type GeneratedSample,
   type GivenFile,
+  type ModelInfo,
   type NearestTrainingMask,
   type RealDistances,
+  type SampleCopyCheck,
   TrainingReader,
   type TrainingSession,
   type TrainingSummary,
 } from "segfair";
-import { type Dropped, filesByHandle, givenFiles } from "../components/dropped";
-import { byteSource } from "../worker/byte-source";
-import type { Contents } from "../worker/contents";
+import { type Dropped, filesByHandle, givenFiles } from "../../components/dropped";
+import { byteSource } from "../byte-source";
+import type { Contents } from "../contents";
 
 const previewCount = 6;
 
 let reader: TrainingReader | undefined;
 let opened: TrainingSession | undefined;
+let copyCheck: { fingerprint: string | undefined; check: SampleCopyCheck } | undefined;
 
 function session(): TrainingSession {
   if (!opened) throw new Error("The training masks are no longer in memory. Drop them again.");
@@ -74,10 +77,20 @@ export function trainedModelBytes(): Uint8Array {
   }
 }
 
-export function realDistances(): RealDistances {
-  return session().realDistances();
+/** Throws unless these masks are the model's own training set. */
+function checkOf(model: ModelInfo): SampleCopyCheck {
+  if (!copyCheck || copyCheck.fingerprint !== model.training_fingerprint) {
+    const check = session().copyCheck(model);
+    copyCheck?.check.free();
+    copyCheck = { fingerprint: model.training_fingerprint, check };
+  }
+  return copyCheck.check;
 }
 
-export function nearestTrainingMasks(outlines: Float32Array[]): (NearestTrainingMask | undefined)[] {
-  return outlines.map((points) => session().nearest(points));
+export function realDistances(model: ModelInfo): RealDistances {
+  return checkOf(model).realDistances();
+}
+
+export function nearestTrainingMasks(model: ModelInfo, outlines: Float32Array[]): (NearestTrainingMask | undefined)[] {
+  return outlines.map((points) => checkOf(model).nearest(points));
 }

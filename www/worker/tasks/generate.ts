@@ -14,10 +14,10 @@ import {
   type SampleSettings,
   SampleZip,
 } from "segfair";
-import { type Dropped, filesByHandle, givenFiles } from "../components/dropped";
-import { byteSource } from "../worker/byte-source";
+import { type Dropped, filesByHandle, givenFiles } from "../../components/dropped";
+import { byteSource } from "../byte-source";
 
-export { sampleTable } from "segfair";
+export { sampleTable, whyNotChecked } from "segfair";
 
 /** Lets any worker open a model. With no files it is the bundled one. */
 export interface ModelFiles {
@@ -72,10 +72,17 @@ export function filesOfSamples(info: ModelInfo, samples: GeneratedSample[], form
   return samples.flatMap((sample) => sampleFiles(info, sample, formats));
 }
 
-function openZip(): NonNullable<typeof zip> {
+/** Drops any zip that was left unfinished. */
+export function startZip(): void {
   // The browser keeps blobs outside the page's memory, on disk if need be.
   const pieces: Blob[] = [];
-  return (zip ??= { pieces, writer: new SampleZip((piece) => pieces.push(new Blob([piece]))) });
+  zip?.writer.free();
+  zip = { pieces, writer: new SampleZip((piece) => pieces.push(new Blob([piece]))) };
+}
+
+function openZip(): NonNullable<typeof zip> {
+  if (!zip) throw new Error("The zip is no longer in memory. Download it again.");
+  return zip;
 }
 
 export function addToZip(files: SampleFile[]): void {

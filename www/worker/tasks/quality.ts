@@ -1,36 +1,33 @@
 // Runs in workers. Any worker reads images; one of them holds both sets and compares them.
 import {
+  type CaseTableFile,
   type Entry,
   FeatureExtractor,
-  type FileProblem,
   type GivenFile,
   type GroupChoice,
-  type GroupQuality,
   imageThumbnail,
   planQualitySet,
   type Preprocessing,
-  QualityComparison,
   type QualityOptions,
+  type QualityReport,
+  QualityRun,
   QualitySet,
-  type QualitySummary,
-  type SampleGroup,
-  type SampleGroups,
+  type QualityStep,
+  type QualityWork,
   type SetPlan,
   type SetProjection,
+  type SetSide,
   type SideChoice,
   splitQualityPlan,
 } from "segfair";
-import type { Dropped } from "../components/dropped";
-import { byteSource } from "../worker/byte-source";
-import type { Contents } from "../worker/contents";
+import { byteSource } from "../byte-source";
+import type { Contents } from "../contents";
 
-export { defaultQualityOptions, qualityCsv, qualityExample, qualityJson, qualityMetrics } from "segfair";
-
-export type Side = "real" | "generated";
+export { qualityCsv, qualityExample, qualityJson } from "segfair";
 
 export type Features =
   | { kind: "pixels" }
-  | { kind: "outlines"; choices: Partial<Record<Side, SideChoice>> }
+  | { kind: "outlines"; choices: Partial<Record<SetSide, SideChoice>> }
   | { kind: "network"; file: File; preprocessing: Preprocessing | undefined };
 
 export interface Batch {
@@ -40,13 +37,13 @@ export interface Batch {
 
 export type Stage = [name: string, done: number, total: number];
 
-export type Likeness = { png: Uint8Array } | { points: Float32Array } | undefined;
+export type Preview = { png: Uint8Array } | { points: Float32Array } | undefined;
 
 const stageIntervalMs = 100;
 
 let extractor: Promise<FeatureExtractor> | undefined;
-const sets: Partial<Record<Side, QualitySet>> = {};
-let comparison: QualityComparison | undefined;
+const sets: Partial<Record<SetSide, QualitySet>> = {};
+let started: QualityRun | undefined;
 let stages: BroadcastChannel | undefined;
 let lastStageMs = 0;
 
@@ -103,51 +100,57 @@ export async function extractBatch(plan: SetPlan, files: Contents, features: Fea
   return batch;
 }
 
-export function holdBatch(side: Side, { array, description }: Batch): void {
+export function holdBatch(side: SetSide, { array, description }: Batch): void {
   (sets[side] ??= new QualitySet()).append(array, description);
 }
 
 /** A matrix is read where it is compared, so that it is in memory only once. */
-export async function holdWholeSet(side: Side, plan: SetPlan, files: Contents, features: Features): Promise<void> {
+export async function holdWholeSet(side: SetSide, plan: SetPlan, files: Contents, features: Features): Promise<void> {
   sets[side] = await read(plan, files, features);
 }
 
-export function filesLeftOut(): FileProblem[] {
-  return [...held(sets.real).leftOut(), ...held(sets.generated).leftOut()];
+function run(): QualityRun {
+  return (started ??= new QualityRun());
 }
 
-export function compareHeldSets(options: QualityOptions): QualitySummary {
-  comparison?.free();
-  comparison = undefined;
-  comparison = new QualityComparison(held(sets.real), held(sets.generated), options, onStage);
-  return comparison.summary();
+export function recordHeldSet(side: SetSide): void {
+  run().record(side, held(sets[side]));
+}
+
+export function setQualityOptions(options: QualityOptions): void {
+  run().setOptions(options);
+}
+
+export function setQualityGrouping(tables: CaseTableFile[], choice: GroupChoice): void {
+  run().setGrouping(tables, choice);
+}
+
+export function leaveOutUnreadable(): void {
+  run().leaveOutUnreadable();
+}
+
+export function nextQualityWork(): QualityWork {
+  return run().nextWork();
+}
+
+export function computeQuality(): QualityStep {
+  return run().compute(onStage);
 }
 
 export function projectSets(): SetProjection {
-  return held(comparison).projection(onStage);
+  return run().projection(onStage);
 }
 
-export async function findSampleGroups(
-  tables: Partial<Record<Side, Dropped>>,
-  choice: GroupChoice,
-): Promise<SampleGroups> {
-  for (const side of ["real", "generated"] as const) {
-    const bytes = await tables[side]?.file.arrayBuffer();
-    held(comparison).setTable(side === "generated", tables[side]?.path ?? "", bytes && new Uint8Array(bytes));
-  }
-  return held(comparison).groups(choice);
+export function finishQuality(): QualityReport {
+  return run().finish();
 }
 
-export function scoreSampleGroup(group: SampleGroup | undefined, patients: number[]): GroupQuality {
-  return held(comparison).group(group, Uint32Array.from(patients), onStage);
-}
-
-export function saveFeatures(side: Side): Uint8Array {
+export function saveFeatures(side: SetSide): Uint8Array {
   return held(sets[side]).save();
 }
 
 /** From the sample's own file where there is one, and otherwise from its features. */
-export function sampleLikeness(side: Side, index: number, entry: Entry | undefined, files: Contents): Likeness {
+export function samplePreview(side: SetSide, index: number, entry: Entry | undefined, files: Contents): Preview {
   const points = held(sets[side]).points(index);
   if (points) return { points };
   const png = entry ? imageThumbnail(entry, byteSource(files)) : held(sets[side]).picture(index);

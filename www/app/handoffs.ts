@@ -1,0 +1,19 @@
+// What one view passes to another. Views never import each other.
+import { computed, effect, untracked } from "@preact/signals";
+import { offerCohort } from "../check/state";
+import type { CompareSamples } from "../components/mask-set";
+import { compareSamples } from "../quality/state";
+import { ask, shown, study } from "../results/state";
+import { openView } from "./navigation";
+
+export const sendToQuality: CompareSamples = (samples, training) => {
+  compareSamples(samples, training);
+  openView("quality");
+};
+
+// Printed tables are compared with the scored study, as it is grouped now.
+const estimates = computed(() => shown.value?.estimates);
+effect(() => {
+  const [scored] = [study.value, estimates.value];
+  untracked(() => offerCohort(scored && { study: scored, means: () => ask("cohortMeans") }));
+});
