@@ -3,7 +3,6 @@
 //! The library does no I/O: files reach it through [`files::Store`]. `ARCHITECTURE.md` follows the data.
 
 pub mod check;
-pub mod cholesky;
 pub mod cohort;
 pub mod example;
 pub mod fairness;

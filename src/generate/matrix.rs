@@ -1,4 +1,4 @@
-//! The SIMD matrix products behind every network here.
+//! The SIMD matrix products behind every network here. At these sizes faer and ndarray are slower in WebAssembly.
 
 use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
 

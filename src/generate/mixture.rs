@@ -3,11 +3,11 @@
 //! Groups share the components. Each has its own weights and a shift, both drawn towards the whole set's, so a small
 //! group borrows the variety of the large ones.
 
+use nalgebra::{DMatrix, DVectorViewMut};
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
 use super::shape::{RING_LENGTH, Shape};
-use crate::cholesky::Cholesky;
 
 const LENGTH: usize = Shape::LENGTH;
 const MAX_COMPONENTS: usize = 8;
@@ -48,7 +48,9 @@ pub struct Mixture {
 struct Component {
     mean: Vector,
     variances: Vector,
-    factor: Cholesky,
+    /// The scale matrix's lower Cholesky factor, and the logarithm of that factor's determinant.
+    factor: DMatrix<f64>,
+    log_determinant: f64,
     cases: f64,
 }
 
@@ -82,10 +84,12 @@ impl Mixture {
                 }
             }
         }
+        // The file holds rows, and nalgebra columns.
+        let factors: Vec<_> = components.iter().map(|component| component.factor.transpose()).collect();
         let table = |rows: Vec<&[f64]>| rows.concat().iter().map(|&value| value as f32).collect();
         Self {
             means: table(components.iter().map(|component| &component.mean[..]).collect()),
-            factors: table(components.iter().map(|component| component.factor.lower()).collect()),
+            factors: table(factors.iter().map(DMatrix::as_slice).collect()),
             weights: table(weights.iter().map(Vec::as_slice).collect()),
             shifts: table(vec![shifts.as_flattened()]),
         }
@@ -153,27 +157,24 @@ impl Component {
             let prior_cases = if at % RING_LENGTH < COARSE_LENGTH { COARSE_PRIOR_CASES } else { FINE_PRIOR_CASES };
             (cases / (cases + prior_cases)).sqrt()
         });
-        let factor =
-            Cholesky::new(LENGTH, |i, j| if i == j { variances[i] } else { kept[i] * kept[j] * scatter[i][j] });
-        Self {
-            mean,
-            variances,
-            factor: factor.expect("a scatter matrix with a larger diagonal is positive definite"),
-            cases,
-        }
+        let entry = |i: usize, j: usize| if i == j { variances[i] } else { kept[i] * kept[j] * scatter[i][j] };
+        let factor = DMatrix::from_fn(LENGTH, LENGTH, entry).cholesky();
+        let factor = factor.expect("a scatter matrix with a larger diagonal is positive definite").unpack();
+        let log_determinant = factor.diagonal().iter().map(|pivot| pivot.ln()).sum();
+        Self { mean, variances, factor, log_determinant, cases }
     }
 
     /// Mahalanobis.
     fn squared_distance(&self, value: &Vector) -> f64 {
         let mut offset = minus(value, &self.mean);
-        self.factor.whiten(&mut offset);
+        self.factor.solve_lower_triangular_unchecked_mut(&mut DVectorViewMut::from_slice(&mut offset, LENGTH));
         offset.iter().map(|side| side * side).sum()
     }
 
     /// Up to a constant.
     fn log_density(&self, value: &Vector) -> f64 {
         let falloff = (self.squared_distance(value) / DEGREES_OF_FREEDOM).ln_1p();
-        -self.factor.log_determinant() - (DEGREES_OF_FREEDOM + LENGTH as f64) / 2.0 * falloff
+        -self.log_determinant - (DEGREES_OF_FREEDOM + LENGTH as f64) / 2.0 * falloff
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use crate::cholesky::Cholesky;
+use nalgebra::{DMatrix, DVector};
 
 /// Fewer points than this do not make an outline.
 const MIN_POINTS: usize = 8;
@@ -74,7 +74,11 @@ impl Curve {
                 }
             }
         }
-        let normal = Cholesky::new(coefficients.len(), |i, j| {
+        let normal = DMatrix::from_fn(coefficients.len(), coefficients.len(), |i, j| {
+            // The factorisation reads the lower triangle alone.
+            if j > i {
+                return 0.0;
+            }
             let is_sine = |index: usize| index > 0 && index.is_multiple_of(2);
             let (k, l) = (i.div_ceil(2), j.div_ceil(2));
             let (difference, sum) = (sums[k - l], sums[k + l]);
@@ -86,9 +90,10 @@ impl Curve {
                 (false, true) => sum[1] - difference[1],
             };
             (product + bending) / 2.0
-        })?;
-        normal.solve(&mut coefficients);
-        Some(Self { centre, coefficients })
+        });
+        let mut solution = DVector::from_vec(coefficients);
+        normal.cholesky()?.solve_mut(&mut solution);
+        Some(Self { centre, coefficients: solution.data.into() })
     }
 
     /// Tukey's biweight.

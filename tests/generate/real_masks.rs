@@ -4,7 +4,6 @@ use ndarray::{Array1, Array2, Axis};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use segfair::cholesky::Cholesky;
 use segfair::formats::{MaskOptions, read_masks};
 use segfair::generate::{CopyCheck, ModelSource, SampleSettings, Trainer, TrainingCase};
 use segfair::mask::Mask;
@@ -56,8 +55,9 @@ fn gaussian_baseline(cases: &[TrainingCase], count: usize, random: &mut ChaCha8R
     let values = Array2::from_shape_vec((cases.len(), 38), cases.iter().flat_map(coefficients).collect()).unwrap();
     let mean = values.mean_axis(Axis(0)).unwrap();
     let covariance = (&values - &mean).t().dot(&(&values - &mean)) / cases.len() as f64;
-    let factor = Cholesky::new(38, |i, j| covariance[[i, j]] + if i == j { 1e-6 } else { 0.0 }).unwrap();
-    let factor = Array2::from_shape_vec((38, 38), factor.lower().to_vec()).unwrap();
+    let entry = |i, j| covariance[[i, j]] + if i == j { 1e-6 } else { 0.0 };
+    let factor = nalgebra::DMatrix::from_fn(38, 38, entry).cholesky().unwrap().unpack();
+    let factor = Array2::from_shape_fn((38, 38), |at| factor[at]);
     let draw = || {
         let drawn = (&mean
             + factor.dot(&Array1::from_shape_fn(38, |_| random.sample::<f64, _>(rand_distr::StandardNormal))))

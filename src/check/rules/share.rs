@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use nalgebra::{DMatrix, DVector};
 use ndarray::{Array1, Array2};
 
 use super::overall::Standing;
@@ -10,7 +11,6 @@ use crate::check::breakdown::{Breakdown, Known};
 use crate::check::number::Interval;
 use crate::check::report::{CheckRule, Remark};
 use crate::check::sequences::{distinct, gather};
-use crate::cholesky::Cholesky;
 use crate::text::{counted, listed};
 
 const RULE: CheckRule = CheckRule::GroupShare;
@@ -153,10 +153,12 @@ fn steadiness(rows: &[Implied], remarks: &mut TableRemarks) {
 
 /// Least squares by the normal equations. `None` when the rows do not settle the answer.
 fn least_squares(design: &Array2<f64>, targets: &Array1<f64>) -> Option<Array1<f64>> {
-    let (normal, mut solution) = (design.t().dot(design), design.t().dot(targets).to_vec());
-    let factor = Cholesky::new(solution.len(), |row, column| normal[[row, column]]);
-    factor.filter(|factor| factor.pivots().all(|pivot| pivot * pivot > 1e-7))?.solve(&mut solution);
-    Some(solution.into())
+    let (normal, mut solution) = (design.t().dot(design), DVector::from_vec(design.t().dot(targets).to_vec()));
+    let factor = DMatrix::from_fn(solution.len(), solution.len(), |row, column| normal[[row, column]]).cholesky();
+    factor
+        .filter(|factor| factor.l_dirty().diagonal().iter().all(|pivot| pivot * pivot > 1e-7))?
+        .solve_mut(&mut solution);
+    Some(solution.iter().copied().collect())
 }
 
 /// With three or more groups no single row gives the shares, but all rows together do.

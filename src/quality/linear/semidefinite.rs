@@ -1,6 +1,4 @@
 //! A factor of a covariance that may lack full rank, by Cholesky's method with pivoting.
-//!
-//! It is not triangular, so it cannot solve systems as [`crate::cholesky`] does.
 
 use ndarray::{Array2, s};
 
