@@ -4,7 +4,6 @@
 //! rules to them, perhaps after a user's corrections.
 
 mod breakdown;
-mod check;
 mod cohort;
 mod heading;
 mod layout;
@@ -12,6 +11,7 @@ mod number;
 mod read;
 mod report;
 mod rules;
+mod run;
 mod scores;
 mod sequences;
 mod sums;
@@ -20,9 +20,9 @@ mod text;
 mod vocabulary;
 
 pub use self::breakdown::{BadSize, GivenSize, GroupSizes};
-pub use self::check::check_tables;
 pub use self::cohort::{CohortAttribute, CohortMean, CohortMeans, ConventionMeans};
 pub use self::report::{CheckReport, CheckRule, CheckVerdict, CheckedTable, PublishedScore, Remark};
+pub use self::run::check_tables;
 pub use self::table::{CellPlace, ColumnKind, ColumnRole, PrintedCell, PrintedTable};
 use crate::formats::table::{TableError, decode_text};
 
