@@ -4,9 +4,9 @@ import typescript from "typescript-eslint";
 
 /** Imports run one way: app, then views, then worker and components. */
 const importsNoView = {
-  files: ["www/{check,quality,generate,components,worker/tasks}/**/*.{ts,tsx}"],
+  files: ["www/{score,check,quality,generate,components,worker}/**/*.{ts,tsx}"],
   rules: {
-    "no-restricted-imports": ["error", { patterns: [{ regex: "\\.\\./(app|score|results|check|quality|generate)/" }] }],
+    "no-restricted-imports": ["error", { patterns: [{ regex: "\\.\\./(app|score|check|quality|generate)/" }] }],
   },
 };
 

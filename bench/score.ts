@@ -69,19 +69,11 @@ const confirmAtOnce = `new MutationObserver((_, observer) => {
 }).observe(document.body, { childList: true, subtree: true })`;
 
 function scoreInPackage(folder: string): ReturnType<typeof timePackage<string, number | undefined>> {
-  return timePackage(folder, ({ MaskCohort, StudyAnalyser }, fs, root) => () => {
-    const masks = ["truth", "pred"].flatMap((side) =>
-      fs.readdirSync(`${root}/${side}`).map((name) => `${side}/${name}`),
-    );
-    const paths = [...masks, "cases.csv"];
-    const files = paths.map((file, handle) => ({ handle, path: file }));
-    const study = new MaskCohort(files, {
-      read: (handle, offset, length) => fs.readFileSync(`${root}/${paths[handle]}`).subarray(offset, offset + length),
-      size: (handle) => fs.statSync(`${root}/${paths[handle]}`).size,
-    }).score({});
+  return timePackage(folder, ({ scoreFolder, StudyAnalyser }, _, root) => () => {
+    const study = scoreFolder(root);
     new StudyAnalyser(study).estimates({});
     // exacta's first label is the rim where segfair reads the greys as optic structures.
-    return study.scores[Math.max(0, study.structures.indexOf("rim"))]?.measures.dice;
+    return study.scores.dice?.[Math.max(0, study.structures.indexOf("rim"))];
   });
 }
 

@@ -71,10 +71,11 @@ npm(
   process.env,
   app,
 );
-const [inNode = "", inPage = ""] = Array.from(
+const [onArrays = "", inNode = "", inPage = ""] = Array.from(
   readFileSync(path.join(projectRoot, "docs/javascript.md"), "utf8").matchAll(/```js\n(.*?)```/gs),
   ([, code]) => code,
 );
+writeFileSync(path.join(app, "arrays.js"), onArrays);
 writeFileSync(path.join(app, "node.js"), inNode);
 writeFileSync(path.join(app, "page.js"), inPage);
 const types = [
@@ -94,8 +95,10 @@ runPackage("tsc", [
   "--allowJs",
   "--checkJs",
   ...types,
+  path.join(app, "arrays.js"),
   path.join(app, "node.js"),
 ]);
+assert(output(process.execPath, [path.join(app, "arrays.js")]).includes("There is a gap by site"));
 assert(output(process.execPath, [path.join(app, "node.js"), cohort]).includes(expected));
 console.log("ok: the npm package in Node, with its types");
 

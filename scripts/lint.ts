@@ -1,12 +1,21 @@
 // Formatters, linters and the type checker. The TypeScript ones need the types that a build generates.
-import { run, runPackage } from "./shell.ts";
+import assert from "node:assert/strict";
+import { output, run, runPackage } from "./shell.ts";
 import { nativeEnvironment, ruff, wasmEnvironment } from "./toolchain.ts";
 import { wasmCargoArguments } from "./wasm.ts";
 
+const hostCrates = /^(wasm-bindgen|serde-wasm|js-sys|web-sys|tsify|clap|anyhow|walkdir|rayon|wgpu)/m;
 const denyWarnings = ["--", "-D", "warnings"];
 run("cargo", ["fmt", "--check"], nativeEnvironment());
 run("cargo", ["clippy", "--all-targets", ...denyWarnings], nativeEnvironment());
 run("cargo", ["clippy", ...wasmCargoArguments, ...denyWarnings], wasmEnvironment());
+run("cargo", ["clippy", "--no-default-features", ...denyWarnings], nativeEnvironment());
+const bareTree = ["tree", "--no-default-features", "--edges=normal", "--prefix=none"];
+assert.doesNotMatch(
+  output("cargo", bareTree, nativeEnvironment()),
+  hostCrates,
+  "The bare library depends on a host's crate",
+);
 run(ruff(), ["check", "--no-cache"]);
 run(ruff(), ["format", "--check", "--no-cache"]);
 runPackage("prettier", ["--check", "**/*.{ts,tsx,js,css,html}"]);

@@ -1,8 +1,8 @@
 // Builds the core for WebAssembly, with its JavaScript glue and types.
-import { copyFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { parse } from "smol-toml";
-import { findOnPath, projectRoot, run } from "./shell.ts";
+import { findOnPath, projectRoot, run, runPackage } from "./shell.ts";
 import { cargoTargetFolder, wasmBindgen, wasmEnvironment, wasmTarget } from "./toolchain.ts";
 
 const settings = parse(readFileSync(path.join(projectRoot, "wasm-pack.toml"), "utf8")) as {
@@ -23,7 +23,7 @@ export const wasmCargoArguments = [
 /** Makes the output folder an npm package, with the crate's version. */
 function addPackageFiles(): void {
   const inRoot = (name: string): string => path.join(projectRoot, name);
-  cpSync(inRoot("js"), wasmFolder, { recursive: true });
+  runPackage("tsc", ["--project", inRoot("js"), "--outDir", wasmFolder]);
   copyFileSync(inRoot("LICENSE"), path.join(wasmFolder, "LICENSE"));
   copyFileSync(inRoot("docs/javascript.md"), path.join(wasmFolder, "README.md"));
   const { version } = parse(readFileSync(inRoot("Cargo.toml"), "utf8")).package as { version: string };

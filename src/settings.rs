@@ -1,13 +1,12 @@
 //! The settings file: every choice behind a run, and hashes by which a replay knows that it has the same files.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
-use crate::cohort::Choices;
 use crate::fairness::AnalysisOptions;
 use crate::files::{Entry, FileProblem, Store};
 use crate::formats::table::decode_text;
-use crate::scores::{InputHash, Study};
+use crate::intake::Choices;
+use crate::study::{InputHash, PoolOptions};
 use crate::text::path::has_extension;
 
 const FORMAT: &str = "segfair-settings";
@@ -16,11 +15,16 @@ const MAX_BYTES: u64 = 16 << 20;
 /// Some data sets have a JSON file for every case. Among more than this, only those named as settings are opened.
 const MAX_JSON_FILES: usize = 16;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct Settings {
     /// The release that wrote it.
     pub segfair_version: String,
     pub reading: Choices,
+    /// For tables of per-case scores.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "wasm", tsify(optional))]
+    pub pooling: Option<PoolOptions>,
     pub analysis: AnalysisOptions,
     pub input_hashes: Vec<InputHash>,
 }
@@ -28,7 +32,7 @@ pub struct Settings {
 /// The caller adds the path.
 #[derive(Debug, thiserror::Error)]
 pub enum SettingsError {
-    #[error("this is not a segfair settings file. Save one with --save-settings")]
+    #[error("this is not a settings file. Give one that segfair saved")]
     Foreign,
     #[error("its format version, {0}, is newer than this release reads. Update segfair")]
     Newer(u64),
@@ -46,7 +50,7 @@ struct Saved<'a> {
 
 impl Settings {
     pub fn new(reading: Choices, analysis: AnalysisOptions, input_hashes: Vec<InputHash>) -> Self {
-        Self { segfair_version: env!("CARGO_PKG_VERSION").into(), reading, analysis, input_hashes }
+        Self { segfair_version: env!("CARGO_PKG_VERSION").into(), reading, pooling: None, analysis, input_hashes }
     }
 
     pub fn to_json(&self) -> String {
@@ -89,11 +93,11 @@ impl Settings {
         Ok(None)
     }
 
-    /// Why `study` is not the run that was saved, if it is not.
-    pub fn difference(&self, study: &Study) -> Option<String> {
-        let is_changed = |hash: &&InputHash| !(self.input_hashes.contains(hash) && study.input_hashes.contains(hash));
+    /// Why the run with these inputs is not the one that was saved, if it is not.
+    pub fn difference(&self, hashes: &[InputHash]) -> Option<String> {
+        let is_changed = |hash: &&InputHash| !(self.input_hashes.contains(hash) && hashes.contains(hash));
         let mut inputs: Vec<&str> =
-            self.input_hashes.iter().chain(&study.input_hashes).filter(is_changed).map(|hash| &*hash.input).collect();
+            self.input_hashes.iter().chain(hashes).filter(is_changed).map(|hash| &*hash.input).collect();
         inputs.sort_unstable();
         inputs.dedup();
         (!inputs.is_empty())

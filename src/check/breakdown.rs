@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::heading::Statistic;
 use super::scores::{Cases, Score, Series, Subject, TableScores, Value};
@@ -11,14 +10,16 @@ use super::sequences::gather;
 use super::vocabulary::key;
 use crate::metrics::names::NamedMetric;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct GivenSize {
     pub group: String,
     pub count: u32,
 }
 
 /// The numbers of cases behind a table. They apply wherever they name every group of an attribute.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct GroupSizes {
     /// An index into the tables. `None` for every table.
     pub table: Option<u32>,

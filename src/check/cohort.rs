@@ -1,20 +1,24 @@
 //! The means of a scored cohort under every convention, to hold a published table against.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
+use crate::cases::PatientSource;
 use crate::fairness::results::Breakdown;
-use crate::fairness::{Analyser, AnalysisError, AnalysisOptions, EmptyMaskRule, Hd95Variant, Metric, PatientSource};
-use crate::scores::Study;
+use crate::fairness::{Analyser, AnalysisOptions};
+use crate::metrics::{EmptyMaskRule, Hd95Variant, Metric};
+use crate::problem::Problem;
+use crate::study::Study;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct CohortAttribute {
     pub name: String,
     pub groups: Vec<String>,
 }
 
 /// `method` and `structure` index the lists of the [`CohortMeans`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct CohortMean {
     pub method: u32,
     pub structure: u32,
@@ -24,7 +28,8 @@ pub struct CohortMean {
     pub groups: Vec<Vec<Option<f64>>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ConventionMeans {
     pub empty_masks: EmptyMaskRule,
     pub hd95: Hd95Variant,
@@ -32,7 +37,8 @@ pub struct ConventionMeans {
 }
 
 /// Small whatever the number of cases, so it is made once and passed to every check.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct CohortMeans {
     pub cases: u32,
     /// A method is compared with the table's rows of the same name. Rename one to choose its rows.
@@ -45,7 +51,7 @@ pub struct CohortMeans {
 
 impl CohortMeans {
     /// Of `options` this takes the bins and the attributes, to which it adds every column that forms a few groups.
-    pub fn new(study: &Study, options: &AnalysisOptions) -> Result<Self, AnalysisError> {
+    pub fn new(study: &Study, options: &AnalysisOptions) -> Result<Self, Problem> {
         let (bins, patient) = (options.bins.clone(), PatientSource::None);
         let mut base = AnalysisOptions { bins, patient, resamples: 0, ..AnalysisOptions::default() };
         let proposed = Analyser::new(study, &base)?.options().attributes.clone();
@@ -64,7 +70,7 @@ impl CohortMeans {
             let mut options = AnalysisOptions { empty_masks, hd95, ..base.clone() };
             let summary = Analyser::new(study, &options)?.overview().summary;
             options.metrics = summary.iter().flat_map(|row| &row.metrics).map(|of| of.metric).collect();
-            let analysis = Analyser::new(study, &options)?.analyse()?;
+            let analysis = Analyser::new(study, &options)?.analyse();
             let attribute = |it: &Breakdown| CohortAttribute {
                 name: it.attribute.clone(),
                 groups: it.groups.iter().map(|group| group.group.clone()).collect(),

@@ -139,14 +139,15 @@ fn split_words(text: &str) -> Vec<Word> {
     found
 }
 
-/// Splits `n = 169` off a heading.
+/// Splits `n = 169` off a heading. Of `n = 160–169`, where some rows lack cases, the larger is the group's size.
 fn take_size(text: &str) -> (String, Option<u32>) {
     let found = text.match_indices('=').find_map(|(at, _)| {
         let before =
             text[..at].trim_end().strip_suffix(['n', 'N']).filter(|it| !it.ends_with(char::is_alphanumeric))?;
         let after = text[at + 1..].trim_start();
-        let end = after.find(|c: char| !c.is_ascii_digit() && !",. ".contains(c)).unwrap_or(after.len());
-        let size = count(after[..end].trim_end_matches([',', '.', ' ']))?;
+        let end = after.find(|c: char| !c.is_ascii_digit() && !",. –".contains(c)).unwrap_or(after.len());
+        let largest = after[..end].trim_end_matches(['–', ' ']).rsplit('–').next()?;
+        let size = count(largest.trim_start().trim_end_matches([',', '.', ' ']))?;
         Some((format!("{before}{}", &after[end..]), Some(size)))
     });
     found.unwrap_or_else(|| (text.to_owned(), None))

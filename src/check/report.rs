@@ -1,13 +1,13 @@
 //! What a check found, passed and could not check.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::table::CellPlace;
 use crate::fairness::equity::EquityFormula;
 
 /// In the order that a review takes them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "kebab-case")]
 pub enum CheckRule {
     /// Not a rule of arithmetic: how the table itself was read.
@@ -37,7 +37,8 @@ impl CheckRule {
 }
 
 /// A finding, a note, a check that passed or one that could not be made.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct Remark {
     pub rule: CheckRule,
     /// An index into the tables.
@@ -54,7 +55,8 @@ pub struct Remark {
     pub compared_with: Vec<CellPlace>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "kebab-case")]
 pub enum CheckVerdict {
     /// Every score was read, something was checked, and all of it holds.
@@ -67,7 +69,8 @@ pub enum CheckVerdict {
 }
 
 /// A score as it was understood.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct PublishedScore {
     pub cell: CellPlace,
     pub block: String,
@@ -87,7 +90,8 @@ pub struct PublishedScore {
     pub checked: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct CheckedTable {
     pub title: String,
     pub verdict: CheckVerdict,
@@ -95,7 +99,8 @@ pub struct CheckedTable {
     pub scores: Vec<PublishedScore>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct CheckReport {
     pub verdict: CheckVerdict,
     /// The verdict in a sentence.

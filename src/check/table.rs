@@ -1,11 +1,11 @@
 //! A printed table as it was read: its cells, and the role of each column. A user may correct either.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use crate::text::one_line;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct PrintedCell {
     pub text: String,
     pub bold: bool,
@@ -25,7 +25,8 @@ impl PrintedCell {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum ColumnKind {
     Score,
@@ -49,7 +50,8 @@ impl ColumnKind {
 }
 
 /// What a column holds. The names describe a column of scores or sizes, and an empty one comes from the row.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ColumnRole {
     pub kind: ColumnKind,
     /// As a heading would say it: `Dice`, `ES-IoU`, `HD95 gap`, `FID↓`.
@@ -61,7 +63,8 @@ pub struct ColumnRole {
     pub method: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct PrintedTable {
     pub caption: String,
     /// A cell that spans rows or columns is repeated in each.
@@ -96,7 +99,8 @@ impl PrintedTable {
 }
 
 /// Counted from 0, with the header rows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct CellPlace {
     pub row: u32,
     pub column: u32,

@@ -1,20 +1,15 @@
 //! A study and its options, checked and ready to be broken down by attribute.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
-
-use super::breakdown::{empty_counts, mean, median};
-use super::groups::Grouping;
-use super::patients::Patients;
-use super::results::{Analysis, Breakdown, MetricSummary, Overview, StructureSummary};
-use super::{AnalysisError, AnalysisOptions, MAX_GROUPS, Metric, PatientSource};
-use crate::scores::attributes::names_an_identifier;
-use crate::scores::{Attribute, CaseScore, Study};
-
-/// A column with more groups than this is analysed only when it is asked for.
-const MAX_PROPOSED_GROUPS: usize = 12;
+use super::attributes;
+use super::options::AnalysisOptions;
+use crate::cases::groups::Grouping;
+use crate::cases::{PatientSource, Patients};
+use crate::metrics::{Measure, Metric};
+use crate::problem::Problem;
+use crate::study::{Score, Study};
 
 /// One metric of one structure for one method.
 pub(super) struct Column {
@@ -25,114 +20,93 @@ pub(super) struct Column {
     pub values: Vec<Option<f64>>,
 }
 
-/// A column of the case table, for someone choosing attributes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
-pub struct ColumnChoice {
-    pub name: String,
-    pub can_group: bool,
-    pub bin_edges: Option<Vec<f64>>,
+/// How much a study says on its reading, which a shareable report gives in place of the texts.
+#[derive(Clone, Copy)]
+pub(super) struct ReadingCounts {
+    pub cases_left_out: u32,
+    pub cases_scored_as_missed: u32,
+    pub notes: u32,
 }
 
 pub struct Analyser<'a> {
-    pub(super) study: &'a Study,
+    pub(super) study: Cow<'a, Study>,
     pub(super) options: AnalysisOptions,
     pub(super) patients: Patients,
+    /// The user said how patients are told apart.
+    pub(super) are_patients_stated: bool,
     /// The first holds all cases as one group.
     pub(super) groupings: Vec<Grouping>,
-    /// The names to show.
-    pub(super) methods: Vec<String>,
+    /// For each grouping, how many groups the user left out of it.
+    pub(super) left_out_group_counts: Vec<u32>,
     /// Indexes the study's.
     pub(super) structures: Vec<usize>,
     /// For each of the study's structures, the metrics that its scores hold.
-    given: Vec<Vec<Metric>>,
+    pub(super) given: Vec<Vec<Metric>>,
     /// By structure, then metric, then method.
     pub(super) columns: Vec<Column>,
     pub(super) baseline: usize,
+    pub(super) counts: ReadingCounts,
     pub(super) shareable: bool,
 }
 
+fn of_structure(study: &Study, structure: usize) -> impl Iterator<Item = Score<'_>> {
+    (structure..study.scores.len()).step_by(study.structures.len()).map(|index| study.scores.get(index))
+}
+
 impl<'a> Analyser<'a> {
-    pub fn new(study: &'a Study, options: &AnalysisOptions) -> Result<Self, AnalysisError> {
-        check_shape(study)?;
+    pub fn new(study: &'a Study, options: &AnalysisOptions) -> Result<Self, Problem> {
+        study.check_shape()?;
         options.check()?;
         let baseline = options.baseline.as_ref().map_or(Ok(0), |name| {
-            let no_such = || AnalysisError::NoSuchMethod { name: name.clone(), methods: study.methods.clone() };
+            let no_such =
+                || Problem::new(format!("there is no method {name:?}. Choose from: {}", study.methods.join(", ")));
             study.methods.iter().position(|method| method == name).ok_or_else(no_such)
         })?;
+        let patients = Patients::find(&study.case_ids, &study.attributes, &options.patient, study.patient_sites())?;
+        let are_patients_stated = options.patient != PatientSource::Auto;
+        let mut options = AnalysisOptions {
+            patient: patients.source.clone(),
+            baseline: Some(study.methods[baseline].clone()),
+            ..options.clone()
+        };
         let all_cases = Grouping {
             name: "All cases".into(),
             labels: vec!["All cases".into()],
             group_of_case: vec![Some(0); study.case_ids.len()],
             bin_edges: None,
         };
+        let (groupings, left_out_group_counts) =
+            [(all_cases, 0)].into_iter().chain(attributes::choose(study, &mut options)?).unzip();
+        let given = |structure: usize| {
+            Metric::ALL.into_iter().filter(|&metric| options.is_given(metric, of_structure(study, structure))).collect()
+        };
+        let failed = |as_missed: bool| {
+            let cases = study.failed_cases.iter().filter(|case| case.scored_as_missed == as_missed);
+            cases.map(|case| &case.id).collect::<BTreeSet<_>>().len() as u32
+        };
         let mut analyser = Self {
-            study,
-            options: options.clone(),
-            patients: Patients::find(&study.case_ids, &study.attributes, &options.patient)?,
-            groupings: vec![all_cases],
-            methods: study.methods.clone(),
+            study: Cow::Borrowed(study),
+            given: (0..study.structures.len()).map(given).collect(),
+            options,
+            patients,
+            are_patients_stated,
+            groupings,
+            left_out_group_counts,
             structures: (0..study.structures.len()).collect(),
-            given: Metric::given_by_structure(study, options),
             columns: Vec::new(),
             baseline,
+            counts: ReadingCounts {
+                cases_left_out: failed(false),
+                cases_scored_as_missed: failed(true),
+                notes: study.notes.len() as u32,
+            },
             shareable: false,
         };
-        analyser.options.patient = analyser.patients.source.clone();
-        analyser.options.baseline = Some(study.methods[baseline].clone());
-        analyser.choose_attributes()?;
         analyser.choose_columns()?;
         Ok(analyser)
     }
 
-    fn group_column(&self, column: &Attribute) -> Grouping {
-        let bins = self.options.bins.iter().rev().find(|bins| bins.column == column.name);
-        Grouping::new(column, bins.map(|bins| bins.edges.as_slice()))
-    }
-
-    fn choose_attributes(&mut self) -> Result<(), AnalysisError> {
-        for bins in &mut self.options.bins {
-            let column = super::column(&self.study.attributes, &bins.column)?;
-            bins.column.clone_from(&column.name);
-            if Grouping::new(column, Some(&bins.edges)).bin_edges.is_none() {
-                return Err(AnalysisError::NotNumeric(column.name.clone()));
-            }
-        }
-        let mut attributes: Vec<Vec<String>> = Vec::new();
-        let Some(asked) = self.options.attributes.take() else {
-            for column in &self.study.attributes {
-                let is_patient = self.options.patient == PatientSource::Column(column.name.clone());
-                if is_patient || names_an_identifier(&column.name) {
-                    continue;
-                }
-                let grouping = self.group_column(column);
-                let count = grouping.labels.len();
-                if (2..=MAX_PROPOSED_GROUPS).contains(&count) && count + grouping.unknown_count() < column.cells.len() {
-                    attributes.push(vec![column.name.clone()]);
-                    self.groupings.push(grouping);
-                }
-            }
-            self.options.attributes = Some(attributes);
-            return Ok(());
-        };
-        for names in asked {
-            let columns = names.iter().map(|name| super::columns(&self.study.attributes, name));
-            let columns = columns.collect::<Result<Vec<_>, _>>()?.concat();
-            let names: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
-            let groupings = columns.iter().map(|column| self.group_column(column));
-            let Some(grouping) = groupings.reduce(|a, b| a.intersect(&b)) else { continue };
-            if grouping.labels.len() > MAX_GROUPS {
-                return Err(AnalysisError::TooManyGroups { count: grouping.labels.len(), name: grouping.name });
-            }
-            if !attributes.contains(&names) {
-                attributes.push(names);
-                self.groupings.push(grouping);
-            }
-        }
-        self.options.attributes = Some(attributes);
-        Ok(())
-    }
-
-    fn choose_columns(&mut self) -> Result<(), AnalysisError> {
+    fn choose_columns(&mut self) -> Result<(), Problem> {
         let all_available = self.available_metrics();
         let available = |metric: &Metric| all_available.contains(metric);
         let mut metrics: Vec<Metric> = Metric::ALL.into_iter().filter(|m| self.options.metrics.contains(m)).collect();
@@ -141,8 +115,11 @@ impl<'a> Analyser<'a> {
         }
         // When every structure is absent there is no metric, but the counts are still worth showing.
         let first_available = all_available.first().copied();
-        if let Some(&lacking) = first_available.and(metrics.iter().find(|metric| !available(metric))) {
-            return Err(AnalysisError::NoSuchMetric(lacking));
+        if let Some(lacking) = first_available.and(metrics.iter().find(|metric| !available(metric))) {
+            let lacking = lacking.label();
+            return Err(Problem::new(format!(
+                "these scores hold no {lacking} under the chosen conventions. Choose another metric"
+            )));
         } else if metrics.is_empty() {
             metrics.push(first_available.unwrap_or(Metric::Dice));
         }
@@ -154,29 +131,26 @@ impl<'a> Analyser<'a> {
     pub(super) fn columns_for(&self, metrics: &[Metric], options: &AnalysisOptions) -> Vec<Column> {
         let mut columns = Vec::new();
         for &structure in &self.structures {
-            for &metric in metrics {
-                if self.all_scores(structure).any(|score| metric.is_given(score, options)) {
-                    columns.extend((0..self.study.methods.len()).map(|method| {
-                        let values = self.scores(method, structure).map(|score| metric.value(score, options)).collect();
-                        Column { method, structure, metric, values }
-                    }));
-                }
+            for &metric in
+                metrics.iter().filter(|&&metric| options.is_given(metric, of_structure(&self.study, structure)))
+            {
+                columns.extend((0..self.study.methods.len()).map(|method| {
+                    let values = self.scores(method, structure).map(|score| options.value(metric, score)).collect();
+                    Column { method, structure, metric, values }
+                }));
             }
         }
         columns
     }
 
-    pub(super) fn score(&self, method: usize, case: usize, structure: usize) -> &'a CaseScore {
-        &self.study.scores[(method * self.study.case_ids.len() + case) * self.study.structures.len() + structure]
-    }
-
     /// One for each case.
-    pub(super) fn scores(&self, method: usize, structure: usize) -> impl Iterator<Item = &'a CaseScore> {
-        (0..self.study.case_ids.len()).map(move |case| self.score(method, case, structure))
+    pub(super) fn scores(&self, method: usize, structure: usize) -> impl Iterator<Item = Score<'_>> {
+        (0..self.study.case_ids.len()).map(move |case| self.study.score(method, case, structure))
     }
 
-    fn all_scores(&self, structure: usize) -> impl Iterator<Item = &'a CaseScore> {
-        self.study.scores[structure..].iter().step_by(self.study.structures.len())
+    /// `None` where the truth lacks the structure, or its size is not known.
+    pub(super) fn true_size(&self, case: usize, structure: usize) -> Option<f64> {
+        self.study.score(0, case, structure).get(Measure::TruthSize).filter(|&size| size > 0.0)
     }
 
     pub(super) fn has(&self, structure: usize, metric: Metric) -> bool {
@@ -187,8 +161,8 @@ impl<'a> Analyser<'a> {
         Metric::ALL.into_iter().filter(|&metric| self.structures.iter().any(|&s| self.has(s, metric))).collect()
     }
 
-    pub fn study(&self) -> &'a Study {
-        self.study
+    pub fn study(&self) -> &Study {
+        &self.study
     }
 
     /// With every automatic choice filled in.
@@ -196,63 +170,8 @@ impl<'a> Analyser<'a> {
         &self.options
     }
 
-    pub fn column_choices(&self) -> Vec<ColumnChoice> {
-        let choice = |column: &Attribute| {
-            let grouping = self.group_column(column);
-            let can_group = (1..=MAX_GROUPS).contains(&grouping.labels.len()) && !names_an_identifier(&column.name);
-            ColumnChoice { name: column.name.clone(), can_group, bin_edges: grouping.bin_edges }
-        };
-        self.study.attributes.iter().map(choice).collect()
-    }
-
-    pub fn overview(&self) -> Overview {
-        let study = self.study;
-        let failed = |as_missed: bool| {
-            let cases = study.failed_cases.iter().filter(|case| case.scored_as_missed == as_missed);
-            cases.map(|case| &case.id).collect::<BTreeSet<_>>().len() as u32
-        };
-        Overview {
-            segfair_version: env!("CARGO_PKG_VERSION").into(),
-            options: self.options.clone(),
-            synthetic: study.synthetic,
-            shareable: self.shareable,
-            cases: study.case_ids.len() as u32,
-            patients: self.patients.count as u32,
-            methods: self.methods.clone(),
-            structures: self.structures.iter().map(|&structure| study.structures[structure].clone()).collect(),
-            unit: study.unit,
-            nsd_tolerance: study.nsd_tolerance,
-            hd95_unstated: study.scores.iter().any(|score| score.measures.hd95_unstated.is_some()),
-            cases_left_out: failed(false),
-            cases_scored_as_missed: failed(true),
-            failed_cases: if self.shareable { Vec::new() } else { study.failed_cases.clone() },
-            note_count: study.notes.len() as u32,
-            notes: if self.shareable { Vec::new() } else { study.notes.clone() },
-            summary: self.structures.iter().flat_map(|&structure| self.summarise(structure)).collect(),
-        }
-    }
-
-    fn summarise(&self, structure: usize) -> Vec<StructureSummary> {
-        let metrics = &self.given[structure];
-        let summarise = |(method, name): (usize, &String)| {
-            let mut by_metric = vec![Vec::new(); metrics.len()];
-            for score in self.scores(method, structure) {
-                by_metric
-                    .iter_mut()
-                    .zip(metrics)
-                    .for_each(|(values, metric)| values.extend(metric.value(score, &self.options)));
-            }
-            let summary = |(&metric, mut values): (&Metric, Vec<f64>)| {
-                Some(MetricSummary { metric, mean: mean(&values)?, median: median(&mut values)? })
-            };
-            StructureSummary {
-                method: name.clone(),
-                structure: self.study.structures[structure].clone(),
-                empty: empty_counts(self.scores(method, structure)),
-                metrics: metrics.iter().zip(by_metric).filter_map(summary).collect(),
-            }
-        };
-        self.methods.iter().enumerate().map(summarise).collect()
+    pub fn column_choices(&self) -> Vec<attributes::ColumnChoice> {
+        attributes::choices(&self.study, &self.options)
     }
 
     /// The parts of an analysis are independent of each other. Part 0 is all cases, and then come the attributes.
@@ -260,36 +179,11 @@ impl<'a> Analyser<'a> {
         self.groupings.len()
     }
 
-    pub fn grouping(&self, part: usize) -> Result<&Grouping, AnalysisError> {
-        self.groupings.get(part).ok_or(AnalysisError::NoSuchPart("attribute"))
-    }
-
-    /// Joins the breakdowns of all parts, in order.
-    pub fn assemble(&self, mut parts: Vec<Breakdown>) -> Analysis {
-        Analysis { overview: self.overview(), overall: parts.remove(0), attributes: parts }
-    }
-
-    /// The whole analysis, on this thread.
-    pub fn analyse(&self) -> Result<Analysis, AnalysisError> {
-        Ok(self.assemble((0..self.part_count()).map(|part| self.breakdown(part)).collect::<Result<_, _>>()?))
+    pub fn grouping(&self, part: usize) -> Result<&Grouping, Problem> {
+        self.groupings.get(part).ok_or_else(|| no_such("attribute"))
     }
 }
 
-/// Refuses a study whose scores or attributes do not match its lists.
-pub fn check_shape(study: &Study) -> Result<(), AnalysisError> {
-    let (cases, structures) = (study.case_ids.len(), study.structures.len());
-    let in_place = |(index, score): (usize, &CaseScore)| {
-        let place = [index / structures / cases, index / structures % cases, index % structures];
-        [score.method, score.case, score.structure].map(|number| number as usize) == place
-    };
-    if study.scores.is_empty() {
-        Err(AnalysisError::NoScores)
-    } else if study.scores.len() == study.methods.len() * cases * structures
-        && study.scores.iter().enumerate().all(in_place)
-        && study.attributes.iter().all(|attribute| attribute.cells.len() == cases)
-    {
-        Ok(())
-    } else {
-        Err(AnalysisError::MalformedStudy)
-    }
+pub(crate) fn no_such(what: &str) -> Problem {
+    Problem::new(format!("there is no such {what} in this analysis"))
 }

@@ -1,85 +1,50 @@
 //! One attribute's means, gaps and counts, before any resampling.
 
 use super::analyser::{Analyser, Column};
+use super::descriptive::{empty_counts, mean, median, pairs};
 use super::equity::EquityFormula;
-use super::groups::Grouping;
+use super::membership::Membership;
 use super::results::{
-    Breakdown, Disparity, EmptyCounts, GroupCount, GroupDifference, GroupScore, GroupedScores, StructureSizes,
+    Analysis, Breakdown, Disparity, GroupCount, GroupDifference, GroupScore, GroupedScores, StructureSizes,
 };
-use super::{AnalysisError, Metric, inference, method_changes};
-use crate::scores::{CaseScore, Status};
-
-pub(super) fn mean(values: &[f64]) -> Option<f64> {
-    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
-}
-
-pub(super) fn median(values: &mut [f64]) -> Option<f64> {
-    let count = values.len();
-    (count > 0).then(|| {
-        let (below, &mut upper, _) = values.select_nth_unstable_by(count / 2, f64::total_cmp);
-        if count % 2 == 1 { upper } else { (below.iter().copied().fold(f64::MIN, f64::max) + upper) / 2.0 }
-    })
-}
-
-pub(super) fn empty_counts<'a>(scores: impl Iterator<Item = &'a CaseScore>) -> EmptyCounts {
-    let mut counts = EmptyCounts::default();
-    for score in scores {
-        match score.status {
-            Status::Ok => {}
-            Status::Missed => counts.missed += 1,
-            Status::Invented => counts.invented += 1,
-            Status::Absent => counts.absent += 1,
-        }
-    }
-    counts
-}
-
-/// Every pair of indices below `count`, the smaller first.
-pub(super) fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
-    (0..count).flat_map(move |first| (first + 1..count).map(move |second| (first, second)))
-}
-
-/// The cases of each group and of none, each sorted by patient.
-pub(super) struct Membership {
-    pub groups: Vec<Vec<usize>>,
-    pub unknown: Vec<usize>,
-    pub varies_within_patient: bool,
-}
+use super::{inference, method_changes};
+use crate::cases::groups::Grouping;
+use crate::metrics::Metric;
+use crate::parallel;
+use crate::problem::Problem;
 
 impl Analyser<'_> {
-    pub(super) fn membership(&self, grouping: &Grouping) -> Membership {
-        let mut cases: Vec<usize> = (0..grouping.group_of_case.len()).collect();
-        cases.sort_by_key(|&case| self.patients.of_case[case]);
-        let mut groups = vec![Vec::new(); grouping.labels.len()];
-        let mut unknown = Vec::new();
-        for &case in &cases {
-            grouping.group_of_case[case].map_or(&mut unknown, |group| &mut groups[group as usize]).push(case);
-        }
-        let varies_within_patient = self.patients.split(&cases).any(|(_, cases)| {
-            let mut known = cases.iter().filter_map(|&case| grouping.group_of_case[case]);
-            known.next().is_some_and(|first| known.any(|group| group != first))
-        });
-        Membership { groups, unknown, varies_within_patient }
+    pub fn analyse(&self) -> Analysis {
+        let parts: Vec<usize> = (0..self.part_count()).collect();
+        self.assemble(parallel::map(&parts, |&part| self.resampled(part)))
+    }
+
+    /// Joins the breakdowns of all parts, in order.
+    pub fn assemble(&self, mut parts: Vec<Breakdown>) -> Analysis {
+        Analysis { overview: self.overview(), overall: parts.remove(0), attributes: parts }
     }
 
     /// One part of the analysis, with intervals and tests unless the options turn resampling off.
-    pub fn breakdown(&self, part: usize) -> Result<Breakdown, AnalysisError> {
-        let grouping = self.grouping(part)?;
-        let membership = self.membership(grouping);
-        let mut breakdown = self.estimate(grouping, &membership);
-        if self.options.resamples > 0 {
-            inference::add_uncertainty(self, &membership, &mut breakdown);
-        }
-        Ok(breakdown)
+    pub fn breakdown(&self, part: usize) -> Result<Breakdown, Problem> {
+        self.grouping(part).map(|_| self.resampled(part))
     }
 
     /// One part of the analysis without intervals and tests, which takes a few milliseconds.
-    pub fn estimates(&self, part: usize) -> Result<Breakdown, AnalysisError> {
-        let grouping = self.grouping(part)?;
-        Ok(self.estimate(grouping, &self.membership(grouping)))
+    pub fn estimates(&self, part: usize) -> Result<Breakdown, Problem> {
+        Ok(self.estimate(part, &Membership::new(self.grouping(part)?, &self.patients)))
     }
 
-    fn estimate(&self, grouping: &Grouping, membership: &Membership) -> Breakdown {
+    fn resampled(&self, part: usize) -> Breakdown {
+        let membership = Membership::new(&self.groupings[part], &self.patients);
+        let mut breakdown = self.estimate(part, &membership);
+        if self.options.resamples > 0 {
+            inference::add_uncertainty(self, &membership, &mut breakdown);
+        }
+        breakdown
+    }
+
+    fn estimate(&self, part: usize, membership: &Membership) -> Breakdown {
+        let grouping = &self.groupings[part];
         let scores: Vec<GroupedScores> = (self.columns.iter())
             .map(|column| self.grouped_scores(column, grouping, membership, self.options.equity))
             .collect();
@@ -92,6 +57,7 @@ impl Analyser<'_> {
             attribute: grouping.name.clone(),
             groups: grouping.labels.iter().zip(&membership.groups).map(count).collect(),
             unknown_cases: membership.unknown.len() as u32,
+            left_out_group_count: self.left_out_group_counts[part],
             varies_within_patient: membership.varies_within_patient,
             method_changes: (scores.chunks(self.study.methods.len()))
                 .flat_map(|methods| method_changes::estimate(methods, self.baseline))
@@ -109,7 +75,7 @@ impl Analyser<'_> {
         equity: EquityFormula,
     ) -> GroupedScores {
         let mut values: Vec<f64> = column.values.iter().flatten().copied().collect();
-        let overall = mean(&values);
+        let (overall, cases) = (mean(&values), values.len() as u32);
         let group_score = |(label, cases): (&String, &Vec<usize>)| {
             values.clear();
             values.extend(cases.iter().filter_map(|&case| column.values[case]));
@@ -120,15 +86,16 @@ impl Analyser<'_> {
                 patients: self.patients.split(cases).filter(has_value).count() as u32,
                 mean: mean(&values).map(Into::into),
                 median: median(&mut values),
-                empty: empty_counts(cases.iter().map(|&case| self.score(column.method, case, column.structure))),
+                empty: empty_counts(cases.iter().map(|&case| self.study.score(column.method, case, column.structure))),
             }
         };
         let groups: Vec<GroupScore> = grouping.labels.iter().zip(&membership.groups).map(group_score).collect();
         GroupedScores {
-            method: self.methods[column.method].clone(),
+            method: self.study.methods[column.method].clone(),
             structure: self.study.structures[column.structure].clone(),
             metric: column.metric,
             overall,
+            cases,
             disparity: overall.and_then(|overall| disparity(column.metric, overall, &groups, equity)),
             groups,
         }
@@ -144,11 +111,6 @@ impl Analyser<'_> {
             .unzip();
         let structure = self.study.structures[structure].clone();
         means.iter().any(Option::is_some).then_some(StructureSizes { structure, means, medians })
-    }
-
-    /// `None` where the truth lacks the structure, or its size is not known.
-    pub(super) fn true_size(&self, case: usize, structure: usize) -> Option<f64> {
-        self.score(0, case, structure).measures.truth_size.filter(|&size| size > 0.0)
     }
 }
 

@@ -1,20 +1,20 @@
 //! The cases behind a number, for the case viewer and for charts of single cases.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
-use super::analyser::Analyser;
-use super::breakdown::mean;
+use super::analyser::{Analyser, no_such};
+use super::descriptive::mean;
 use super::results::Interval;
-use super::{AnalysisError, Metric};
-use crate::scores::Status;
+use crate::metrics::{Metric, Source, Status};
+use crate::problem::Problem;
 
 /// A chart draws the worst cases and an even sample of the rest, up to this many in all.
 const MAX_POINTS: usize = 2000;
 const WORST_POINTS: usize = 200;
 
 /// Names the cases of one mean.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct CaseQuery {
     /// 0 is all cases, and then come the attributes.
     pub part: u32,
@@ -25,7 +25,8 @@ pub struct CaseQuery {
     pub metric: Metric,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct CasePoint {
     pub id: String,
     pub group: Option<u32>,
@@ -35,7 +36,8 @@ pub struct CasePoint {
     pub against: Option<f64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ScoreChart {
     /// Worst first.
     pub points: Vec<CasePoint>,
@@ -46,7 +48,8 @@ pub struct ScoreChart {
 }
 
 /// Bland and Altman's comparison of predicted with true cup-to-disc ratios.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct Agreement {
     pub structure: String,
     /// The value is predicted minus true.
@@ -75,9 +78,8 @@ fn percentile(sorted: &[f64], share: f64) -> f64 {
 }
 
 impl Analyser<'_> {
-    fn locate(&self, query: &CaseQuery) -> Result<(usize, usize), AnalysisError> {
-        let find =
-            |names: &[String], name, what| names.iter().position(|n| n == name).ok_or(AnalysisError::NoSuchPart(what));
+    fn locate(&self, query: &CaseQuery) -> Result<(usize, usize), Problem> {
+        let find = |names: &[String], name, what| names.iter().position(|n| n == name).ok_or_else(|| no_such(what));
         Ok((
             find(&self.study.methods, &query.method, "method")?,
             find(&self.study.structures, &query.structure, "structure")?,
@@ -85,22 +87,22 @@ impl Analyser<'_> {
     }
 
     /// The cases in the mean, worst first.
-    pub fn cases(&self, query: &CaseQuery) -> Result<Vec<CasePoint>, AnalysisError> {
+    pub fn cases(&self, query: &CaseQuery) -> Result<Vec<CasePoint>, Problem> {
         let (method, structure) = self.locate(query)?;
         let groups = &self.grouping(query.part as usize)?.group_of_case;
         let mut points: Vec<CasePoint> = (self.scores(method, structure).zip(groups).enumerate())
             .filter(|&(_, (_, &group))| query.group.is_none() || query.group == group)
             .filter_map(|(case, (score, &group))| {
-                let value = query.metric.value(score, &self.options)?;
+                let value = self.options.value(query.metric, score)?;
                 let id = self.study.case_ids[case].clone();
-                Some(CasePoint { id, group, status: score.status, value, against: self.true_size(case, structure) })
+                Some(CasePoint { id, group, status: score.status(), value, against: self.true_size(case, structure) })
             })
             .collect();
         points.sort_by(|a, b| query.metric.merit(a.value).total_cmp(&query.metric.merit(b.value)));
         Ok(points)
     }
 
-    pub fn score_chart(&self, query: &CaseQuery) -> Result<ScoreChart, AnalysisError> {
+    pub fn score_chart(&self, query: &CaseQuery) -> Result<ScoreChart, Problem> {
         let points = self.cases(query)?;
         let mut by_group = vec![Vec::new(); self.grouping(query.part as usize)?.labels.len()];
         for point in &points {
@@ -119,20 +121,17 @@ impl Analyser<'_> {
     }
 
     /// For the ratio whose error is the query's metric, on whichever structure carries it. `None` without two cases.
-    pub fn agreement(&self, query: &CaseQuery) -> Result<Option<Agreement>, AnalysisError> {
+    pub fn agreement(&self, query: &CaseQuery) -> Result<Option<Agreement>, Problem> {
         let (method, _) = self.locate(query)?;
         let groups = &self.grouping(query.part as usize)?.group_of_case;
         let Some(&structure) = self.structures.iter().find(|&&s| self.has(s, query.metric)) else { return Ok(None) };
+        let Source::RatioError(true_ratio, predicted_ratio) = query.metric.source() else { return Ok(None) };
         let (mut points, mut without_ratio) = (Vec::new(), 0);
         for ((score, &group), id) in self.scores(method, structure).zip(groups).zip(&self.study.case_ids) {
-            let ratios = match query.metric {
-                Metric::AreaCdrError => (score.measures.truth_area_cdr, score.measures.pred_area_cdr),
-                _ => (score.measures.truth_vertical_cdr, score.measures.pred_vertical_cdr),
-            };
-            match ratios {
+            match (score.get(true_ratio), score.get(predicted_ratio)) {
                 (Some(truth), Some(pred)) => {
                     let (value, against) = (pred - truth, Some((pred + truth) / 2.0));
-                    points.push(CasePoint { id: id.clone(), group, status: score.status, value, against });
+                    points.push(CasePoint { id: id.clone(), group, status: score.status(), value, against });
                 }
                 (Some(_), None) => without_ratio += 1,
                 (None, _) => {}

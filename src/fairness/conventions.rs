@@ -2,8 +2,10 @@
 
 use super::analyser::Analyser;
 use super::equity::EquityFormula;
+use super::membership::Membership;
+use super::options::AnalysisOptions;
 use super::results::GroupedScores;
-use super::{AnalysisOptions, EmptyMaskRule, Hd95Variant, Metric};
+use crate::metrics::{EmptyMaskRule, Hd95Variant, Metric};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Statistic {
@@ -91,7 +93,7 @@ impl Analyser<'_> {
         let columns: Vec<_> = variants.iter().map(|(_, options)| self.columns_for(metrics, options)).collect();
         let mut sensitive = Vec::new();
         for (part, grouping) in self.groupings.iter().enumerate() {
-            let membership = self.membership(grouping);
+            let membership = Membership::new(grouping, &self.patients);
             let by_variant: Vec<Vec<GroupedScores>> = (columns.iter().zip(variants))
                 .map(|(columns, (_, options))| {
                     columns.iter().map(|c| self.grouped_scores(c, grouping, &membership, options.equity)).collect()

@@ -1,10 +1,10 @@
 //! The equity-scaled score: overall / (1 + penalty), for higher-is-better scores on the 0 to 1 scale.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 /// Three penalties go by the same name in the literature.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum EquityFormula {

@@ -1,15 +1,15 @@
 //! Adds intervals, tests and verdicts to one attribute's estimates.
 
-use super::Metric;
 use super::analyser::{Analyser, Column};
 use super::bootstrap;
-use super::breakdown::Membership;
+use super::clustered_mean::{ClusteredMean, PooledSpread};
 use super::equity::EquityFormula;
 use super::intervals::{ALPHA, Design, Intervals};
+use super::membership::Membership;
 use super::method_changes;
 use super::permutation::{self, NullDistribution};
 use super::results::{Breakdown, DisparityTest, GroupScore, GroupedScores, MethodChange, Verdict};
-use super::sample::{PooledSpread, Sample};
+use crate::metrics::Metric;
 
 /// The normal quantiles for 80% power and for a two-sided 5% test.
 const POWER_Z: f64 = 0.8416;
@@ -60,10 +60,10 @@ fn add_intervals<'a>(
 ) -> Vec<Evidence> {
     let options = &analyser.options;
     let methods = analyser.study.methods.len();
-    let samples: Vec<Vec<Option<Sample>>> = (columns.iter())
+    let samples: Vec<Vec<Option<ClusteredMean>>> = (columns.iter())
         .map(|column| {
             let groups = membership.groups.iter().chain([&membership.unknown]);
-            groups.map(|cases| Sample::new(cases, &analyser.patients, &column.values)).collect()
+            groups.map(|cases| ClusteredMean::new(cases, &analyser.patients, &column.values)).collect()
         })
         .collect();
     let spreads: Vec<_> = samples.iter().map(|samples| PooledSpread::new(samples.iter().flatten())).collect();
@@ -71,7 +71,7 @@ fn add_intervals<'a>(
         .map(|after| (after - after % methods + analyser.baseline, after))
         .filter(|(before, after)| before != after)
         .collect();
-    let paired: Vec<Vec<Option<Sample>>> = (compared.iter())
+    let paired: Vec<Vec<Option<ClusteredMean>>> = (compared.iter())
         .map(|&(before, after)| {
             samples[after].iter().zip(&samples[before]).map(|(a, b)| Some(a.as_ref()?.minus(b.as_ref()?))).collect()
         })
@@ -150,6 +150,14 @@ fn unseen_failures(groups: &[GroupScore], metric: Metric) -> f64 {
     groups.iter().filter_map(gap).fold(0.0, f64::max)
 }
 
+/// Whether no group scores enough for a gap that matters to be possible, or no structure was found at all.
+fn fails_everyone(groups: &[GroupScore], metric: Metric) -> bool {
+    groups.iter().all(|group| {
+        let is_near_zero = metric.higher_is_better() && group.mean.is_none_or(|mean| mean.value < RELEVANT_GAP);
+        is_near_zero || group.empty.missed + group.empty.invented >= group.cases
+    })
+}
+
 fn add_tests(analyser: &Analyser, membership: &Membership, mut evidence: Vec<Evidence>, scores: &mut [GroupedScores]) {
     // A patient with cases in two groups cannot be dealt to one, but can be resampled whole.
     let nulls: Vec<NullDistribution> = if membership.varies_within_patient {
@@ -165,6 +173,11 @@ fn add_tests(analyser: &Analyser, membership: &Membership, mut evidence: Vec<Evi
     for (((scores, evidence), null), outcome) in scores.iter_mut().zip(evidence).zip(nulls).zip(outcomes) {
         let Some(disparity) = &mut scores.disparity else { continue };
         disparity.equity_scaled_if_equal = null.equity_scaled;
+        if fails_everyone(&scores.groups, scores.metric) {
+            disparity.test =
+                Some(DisparityTest { p: None, adjusted_p: None, detectable_gap: None, verdict: Verdict::AllFailed });
+            continue;
+        }
         let sd = evidence.spread.map(|spread| spread.variance.sqrt());
         let Some(standard_error) = evidence.standard_error else {
             // With no test, the most that these patients could show is a gap between the two largest groups.

@@ -1,10 +1,10 @@
 //! Bootstrap-t intervals for one column's group means, their differences, and the equity-scaled score.
 
 use super::bootstrap::{Resampled, Series};
-use super::breakdown::pairs;
+use super::clustered_mean::{ClusteredMean, PooledSpread};
+use super::descriptive::pairs;
 use super::equity::EquityFormula;
 use super::results::Interval;
-use super::sample::{PooledSpread, Sample};
 
 pub const ALPHA: f64 = 0.05;
 
@@ -40,7 +40,7 @@ fn t_interval(estimate: f64, standard_error: f64, t: Interval) -> Interval {
 /// One column's samples, laid out for the bootstrap.
 pub struct Design {
     /// One for each group, and a last one for the cases in no group.
-    samples: Vec<Option<Sample>>,
+    samples: Vec<Option<ClusteredMean>>,
     /// The samples are differences between two methods.
     is_paired: bool,
     guarded_variances: Vec<f64>,
@@ -94,7 +94,7 @@ impl Draws {
 }
 
 impl Design {
-    pub fn new(mut samples: Vec<Option<Sample>>, is_paired: bool, groups_share_patients: bool) -> Self {
+    pub fn new(mut samples: Vec<Option<ClusteredMean>>, is_paired: bool, groups_share_patients: bool) -> Self {
         let group_count = samples.len() - 1;
         let spread = PooledSpread::new(samples.iter().flatten());
         // Equal values leave nothing to resample, so the cohort's spread stands in for theirs.
@@ -102,7 +102,7 @@ impl Design {
             let share = spread.map_or(0.0, |spread| spread.variance.sqrt()) / sample.patient_count();
             sample.influence.iter_mut().zip([share, -share].into_iter().cycle()).for_each(|(own, new)| own.1 = new);
         }
-        let residuals = |sample: &Sample| -> Series {
+        let residuals = |sample: &ClusteredMean| -> Series {
             let centre = sample.influence.iter().map(|(_, share)| share).sum::<f64>() / sample.patient_count();
             let scale = sample.residual_scale();
             sample.influence.iter().map(|&(patient, share)| (patient, ((share - centre) * scale) as f32)).collect()
@@ -117,7 +117,7 @@ impl Design {
             usable_pairs.push((first, second, products.iter().map(|(_, product)| product).sum()));
             series.push(products.iter().map(|&(patient, product)| (patient, (product * scale) as f32)).collect());
         }
-        let guarded = |sample: &Option<Sample>| Some(spread?.guarded_variance(sample.as_ref()?));
+        let guarded = |sample: &Option<ClusteredMean>| Some(spread?.guarded_variance(sample.as_ref()?));
         let guarded_variances = samples.iter().map(|sample| guarded(sample).unwrap_or(0.0)).collect();
         Self { samples, is_paired, guarded_variances, pairs: usable_pairs, series }
     }
@@ -125,7 +125,8 @@ impl Design {
     /// `resampled` has one entry for each of `series`.
     pub fn intervals(&self, resampled: &[Resampled], resamples: usize) -> Intervals {
         let (of_samples, of_pairs) = resampled.split_at(self.samples.len());
-        let variances: Vec<f64> = self.samples.iter().map(|s| s.as_ref().map_or(0.0, Sample::variance)).collect();
+        let variances: Vec<f64> =
+            self.samples.iter().map(|s| s.as_ref().map_or(0.0, ClusteredMean::variance)).collect();
         let draws: Vec<Draws> =
             of_samples.iter().zip(&variances).map(|(r, &variance)| Draws::new(r, variance)).collect();
         let case_count: f64 = self.samples.iter().flatten().map(|sample| sample.case_count).sum();
@@ -191,6 +192,11 @@ impl Intervals {
     /// Whether every group that has a mean has an interval, as the gap and the equity-scaled score need.
     pub fn is_complete(&self) -> bool {
         self.means.iter().zip(&self.errors).all(|(mean, errors)| mean.is_some() == errors.is_some())
+    }
+
+    /// A group's mean and the errors that it could have, if the group has enough patients.
+    pub fn mean_and_errors(&self, group: usize) -> Option<(f64, &[f32])> {
+        self.means[group].and(self.errors[group].as_ref()).map(|(_, mean, errors)| (*mean, errors.as_slice()))
     }
 
     /// The gap is the largest difference. Resampling it directly fails when the groups are level, because every

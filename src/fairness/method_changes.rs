@@ -1,7 +1,8 @@
 //! Each method against the baseline, on the same patients.
 
+use super::gap_change::{self, GroupPair};
 use super::intervals::Intervals;
-use super::results::{Estimate, GapChange, GapStory, GroupedScores, Interval, MethodChange};
+use super::results::{Estimate, GapChange, GapStory, GroupedScores, MethodChange};
 
 /// `methods` holds one metric of one structure for every method.
 pub fn estimate(methods: &[GroupedScores], baseline: usize) -> impl Iterator<Item = MethodChange> {
@@ -16,36 +17,11 @@ pub fn estimate(methods: &[GroupedScores], baseline: usize) -> impl Iterator<Ite
             .collect(),
         gap: after.disparity.as_ref().zip(before.disparity.as_ref()).map(|(after, before)| GapChange {
             change: (after.gap.value - before.gap.value).into(),
+            too_small: Vec::new(),
             worst: before.worst,
             best: before.best,
             story: None,
         }),
-    })
-}
-
-/// The simultaneous interval of every difference between two groups, in both orders.
-fn both_orders(intervals: &Intervals) -> Vec<Interval> {
-    intervals.pairs.iter().flat_map(|pair| [pair.simultaneous, pair.simultaneous.negated()]).collect()
-}
-
-/// Of `changes`, those at a pair of groups that could be the furthest apart in `method`.
-fn at_widest_pairs(changes: &[Interval], method: &Intervals) -> Vec<Interval> {
-    let differences = both_orders(method);
-    let sure = differences.iter().map(|difference| difference.low).fold(0.0, f64::max);
-    changes.iter().zip(differences).filter(|(_, difference)| difference.high >= sure).map(|(&c, _)| c).collect()
-}
-
-/// A gap changes by no less than the baseline's widest pair does, and by no more than the method's widest pair does.
-/// Neither pair is known for sure, so the limits range over every pair that could be it.
-fn gap_change(before: &Intervals, after: &Intervals, paired: &Intervals) -> Option<Interval> {
-    let scored = |intervals: &Intervals| intervals.means.iter().map(Option::is_some).collect::<Vec<_>>();
-    if !(before.is_complete() && after.is_complete() && scored(before) == scored(after)) {
-        return None;
-    }
-    let changes = both_orders(paired);
-    Some(Interval {
-        low: at_widest_pairs(&changes, before).iter().map(|change| change.low).reduce(f64::min)?,
-        high: at_widest_pairs(&changes, after).iter().map(|change| change.high).reduce(f64::max)?,
     })
 }
 
@@ -58,7 +34,28 @@ pub fn add_intervals(change: &mut MethodChange, before: &Intervals, after: &Inte
         }
     }
     let Some(gap) = &mut change.gap else { return };
-    gap.change.interval = gap_change(before, after, paired).map(|interval| interval.clamped(-limit, limit));
+    let group_pair = |group: usize| {
+        let ((before, before_errors), (after, after_errors)) =
+            before.mean_and_errors(group).zip(after.mean_and_errors(group))?;
+        let (_, change_errors) = paired.mean_and_errors(group)?;
+        Some((group as u32, GroupPair { before, after, before_errors, after_errors, change_errors }))
+    };
+    let (compared, groups): (Vec<u32>, Vec<GroupPair>) = (0..change.groups.len()).filter_map(group_pair).unzip();
+    let scored = (0..).zip(&change.groups).filter(|(_, estimate)| estimate.is_some());
+    gap.too_small = scored.map(|(group, _)| group).filter(|group| !compared.contains(group)).collect();
+    if groups.len() > 1 {
+        let worst_and_best = |mean: fn(&GroupPair) -> f64| {
+            let by_merit =
+                |&a: &usize, &b: &usize| metric.merit(mean(&groups[a])).total_cmp(&metric.merit(mean(&groups[b])));
+            let [worst, best] =
+                [(0..groups.len()).min_by(by_merit), (0..groups.len()).max_by(by_merit)].map(Option::unwrap_or_default);
+            (compared[worst], compared[best], (mean(&groups[best]) - mean(&groups[worst])).abs())
+        };
+        let ((worst, best, gap_before), (.., gap_after)) =
+            (worst_and_best(|of| of.before), worst_and_best(|of| of.after));
+        let interval = Some(gap_change::interval(&groups).clamped(-limit, limit));
+        (gap.change, gap.worst, gap.best) = (Estimate { value: gap_after - gap_before, interval }, worst, best);
+    }
     let clear_gain = |group: u32| match change.groups[group as usize] {
         Some(Estimate { value, interval: Some(interval) }) if !interval.contains(0.0) => metric.merit(value),
         _ => 0.0,

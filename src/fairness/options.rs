@@ -1,41 +1,45 @@
 //! The choices that an analysis depends on.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::equity::EquityFormula;
-use super::metric::Metric;
-use super::{AnalysisError, MAX_RESAMPLES, MIN_RESAMPLES};
-use crate::scores::{EmptyMaskRule, Hd95Variant};
+use crate::cases::PatientSource;
+use crate::cases::groups::ChosenGroups;
+use crate::metrics::{EmptyMaskRule, Hd95Variant, Metric};
+use crate::problem::Problem;
+use crate::study::Score;
 
-/// How to tell which cases come from one patient.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Tsify)]
-#[serde(rename_all = "lowercase")]
-pub enum PatientSource {
-    /// A column named like a patient id, or else ids that differ only by eye, visit or slice.
-    #[default]
-    Auto,
-    /// Every case is a different patient.
-    None,
-    /// The case id without its eye, visit or slice.
-    Ids,
-    Column(String),
-}
+const MIN_RESAMPLES: u32 = 200;
+const MAX_RESAMPLES: u32 = 20_000;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ColumnBins {
     pub column: String,
     /// Where each bin after the first starts.
     pub edges: Vec<f64>,
 }
 
-/// With the same [`crate::scores::Study`], these give the same numbers everywhere.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+/// A name that the user has seen, and what a shareable report may call it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+pub struct KeptName {
+    pub name: String,
+    pub shown_as: String,
+}
+
+/// With the same scores, these give the same numbers everywhere.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(default)]
 pub struct AnalysisOptions {
     /// Each attribute is one column, or several to intersect. `None` takes every column that forms a few groups.
     pub attributes: Option<Vec<Vec<String>>>,
     pub bins: Vec<ColumnBins>,
+    /// Each set of groups becomes one.
+    pub merged_groups: Vec<ChosenGroups>,
+    /// Their cases count in Overall and in no group.
+    pub left_out_groups: Vec<ChosenGroups>,
     pub patient: PatientSource,
     /// The metrics to compare between groups. Empty takes Dice and IoU, as the paper does.
     pub metrics: Vec<Metric>,
@@ -47,6 +51,8 @@ pub struct AnalysisOptions {
     pub seed: u32,
     /// For the bootstrap and for the permutation test. 0 turns both off.
     pub resamples: u32,
+    /// A shareable report numbers the names that may come from files, unless they are listed here.
+    pub kept_names: Vec<KeptName>,
 }
 
 impl Default for AnalysisOptions {
@@ -54,6 +60,8 @@ impl Default for AnalysisOptions {
         Self {
             attributes: None,
             bins: Vec::new(),
+            merged_groups: Vec::new(),
+            left_out_groups: Vec::new(),
             patient: PatientSource::Auto,
             metrics: Vec::new(),
             baseline: None,
@@ -62,19 +70,35 @@ impl Default for AnalysisOptions {
             empty_masks: EmptyMaskRule::default(),
             seed: 1,
             resamples: 2000,
+            kept_names: Vec::new(),
         }
     }
 }
 
 impl AnalysisOptions {
     /// The checks that need no study.
-    pub fn check(&self) -> Result<(), AnalysisError> {
+    pub fn check(&self) -> Result<(), Problem> {
         let in_range = self.resamples == 0 || (MIN_RESAMPLES..=MAX_RESAMPLES).contains(&self.resamples);
-        if in_range { Ok(()) } else { Err(AnalysisError::Resamples(self.resamples)) }
+        let advice = format!("Use {MIN_RESAMPLES} to {MAX_RESAMPLES}, or 0 for no intervals");
+        if in_range {
+            Ok(())
+        } else {
+            Err(Problem::new(format!("{} resamples are out of range. {advice}", self.resamples)))
+        }
     }
 
     /// The variant in force, since FairSeg's rule brings its own.
     pub fn hd95_in_force(&self) -> Hd95Variant {
         if self.empty_masks == EmptyMaskRule::Fairseg { Hd95Variant::Pooled } else { self.hd95 }
+    }
+
+    /// `None` where the case is left out of the mean.
+    pub(crate) fn value(&self, metric: Metric, score: Score) -> Option<f64> {
+        self.empty_masks.replacement(metric, score.status()).or_else(|| score.measured(metric, self.hd95_in_force()))
+    }
+
+    /// Whether any of these scores holds the metric.
+    pub(crate) fn is_given<'a>(&self, metric: Metric, mut scores: impl Iterator<Item = Score<'a>>) -> bool {
+        scores.any(|score| score.measured(metric, self.hd95_in_force()).is_some())
     }
 }

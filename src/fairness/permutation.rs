@@ -7,9 +7,10 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::analyser::Analyser;
-use super::breakdown::{Membership, pairs};
+use super::clustered_mean::count_and_sum;
+use super::descriptive::pairs;
 use super::intervals::{NO_VARIANCE, upper_quantile};
-use super::sample::count_and_sum;
+use super::membership::Membership;
 
 /// Columns computed side by side.
 const LANES: usize = 8;

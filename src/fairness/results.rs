@@ -1,13 +1,13 @@
 //! What an analysis finds. This is also the shape of the JSON export. Every interval is at 95%.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
-use super::metric::Metric;
 use super::options::AnalysisOptions;
-use crate::scores::{FailedCase, Unit};
+use crate::metrics::{Metric, Unit};
+use crate::study::FailedCase;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct Interval {
     pub low: f64,
     pub high: f64,
@@ -27,7 +27,8 @@ impl Interval {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct Estimate {
     pub value: f64,
     /// `None` without resampling, or when a group that it rests on has too few patients.
@@ -40,14 +41,16 @@ impl From<f64> for Estimate {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct EmptyCounts {
     pub missed: u32,
     pub invented: u32,
     pub absent: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct GroupScore {
     pub group: String,
     /// Those in the mean.
@@ -59,7 +62,8 @@ pub struct GroupScore {
 }
 
 /// The mean of `first` minus the mean of `second`, which index the groups.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct GroupDifference {
     pub first: u32,
     pub second: u32,
@@ -68,7 +72,8 @@ pub struct GroupDifference {
     pub simultaneous: Option<Interval>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     /// The corrected test and the simultaneous interval both say that two groups differ.
@@ -78,9 +83,12 @@ pub enum Verdict {
     /// No gap, in data that would probably have shown one that matters.
     NoneFound,
     TooFewCases,
+    /// Every group scores next to nothing, which is no sign of fairness.
+    AllFailed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct DisparityTest {
     /// `None` when fewer than two groups have enough patients.
     pub p: Option<f64>,
@@ -92,7 +100,8 @@ pub struct DisparityTest {
 }
 
 /// How far apart two or more groups are.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct Disparity {
     /// Indexes the groups.
     pub worst: u32,
@@ -111,18 +120,23 @@ pub struct Disparity {
 }
 
 /// One metric of one structure for one method, by group.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct GroupedScores {
     pub method: String,
     pub structure: String,
     pub metric: Metric,
     /// The mean of all cases, also those in no group.
     pub overall: Option<f64>,
+    /// Those in the overall mean.
+    #[serde(default)]
+    pub cases: u32,
     pub groups: Vec<GroupScore>,
     pub disparity: Option<Disparity>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "kebab-case")]
 pub enum GapStory {
     /// The gap narrowed because the baseline's worst group got better.
@@ -137,9 +151,13 @@ pub enum GapStory {
     TooFewCases,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct GapChange {
     pub change: Estimate,
+    /// The groups with too few patients. The change, `worst` and `best` are among the others, if there are two.
+    #[serde(default)]
+    pub too_small: Vec<u32>,
     /// The baseline's worst and best groups.
     pub worst: u32,
     pub best: u32,
@@ -148,7 +166,8 @@ pub struct GapChange {
 }
 
 /// A method minus the baseline, on the same patients.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct MethodChange {
     pub method: String,
     pub baseline: String,
@@ -158,7 +177,8 @@ pub struct MethodChange {
     pub gap: Option<GapChange>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct GroupCount {
     pub group: String,
     pub cases: u32,
@@ -166,7 +186,8 @@ pub struct GroupCount {
 }
 
 /// The true structure's size in each group, over the cases that have it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct StructureSizes {
     pub structure: String,
     pub means: Vec<Option<f64>>,
@@ -174,11 +195,15 @@ pub struct StructureSizes {
 }
 
 /// Everything about one attribute.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct Breakdown {
     pub attribute: String,
     pub groups: Vec<GroupCount>,
+    /// The cases in no group, with those of the groups that the user left out.
     pub unknown_cases: u32,
+    #[serde(default)]
+    pub left_out_group_count: u32,
     /// Some patient has cases in two groups, so the test is a bootstrap test and not a permutation test.
     pub varies_within_patient: bool,
     /// By structure, then metric, then method.
@@ -187,7 +212,8 @@ pub struct Breakdown {
     pub sizes: Vec<StructureSizes>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct MetricSummary {
     pub metric: Metric,
     pub mean: f64,
@@ -195,7 +221,8 @@ pub struct MetricSummary {
 }
 
 /// Every available metric of one structure for one method, over all cases.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct StructureSummary {
     pub method: String,
     pub structure: String,
@@ -204,13 +231,14 @@ pub struct StructureSummary {
 }
 
 /// What was analysed, and how.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct Overview {
     pub segfair_version: String,
     /// With every automatic choice filled in.
     pub options: AnalysisOptions,
     pub synthetic: bool,
-    /// Small groups are merged or withheld, and nothing names a case or a file.
+    /// Small groups are merged or withheld, and nothing names a patient, a case or a file.
     pub shareable: bool,
     pub cases: u32,
     pub patients: u32,
@@ -228,7 +256,8 @@ pub struct Overview {
     pub summary: Vec<StructureSummary>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct Analysis {
     #[serde(flatten)]
     pub overview: Overview,

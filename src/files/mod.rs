@@ -5,9 +5,9 @@ mod zip;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 pub use self::zip::{MAX_MEMBER_BYTES, ZipMember};
+use crate::problem::Problem;
 use crate::text::composed;
 use crate::text::path::{common_folder, file_name, has_extension};
 
@@ -38,7 +38,8 @@ impl Store for Vec<Vec<u8>> {
 }
 
 /// A file as it was dropped or named.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct GivenFile {
     /// What the [`Store`] knows it by.
     pub handle: u32,
@@ -46,7 +47,7 @@ pub struct GivenFile {
     pub path: String,
     /// If left out, the store is asked when the file is read. That makes a long listing much quicker.
     #[serde(default)]
-    #[tsify(optional)]
+    #[cfg_attr(feature = "wasm", tsify(optional))]
     pub size_bytes: Option<u64>,
 }
 
@@ -63,7 +64,8 @@ fn size_of(known_bytes: Option<u64>, handle: u32, path: &str, store: &dyn Store)
 }
 
 /// A given file, or a file inside a given zip.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct Entry {
     pub handle: u32,
     /// A zip counts as a folder: `predictions.zip/case1.png`.
@@ -99,7 +101,8 @@ impl Entry {
 }
 
 /// A stretch of a given file. It may reach past the file's end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct FileRange {
     pub handle: u32,
     pub offset: u64,
@@ -126,14 +129,22 @@ pub fn zipped_ranges<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<FileRa
 }
 
 /// A file that could not be used, and why.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[error("{path}: {cause}")]
 pub struct FileProblem {
     pub path: String,
     pub cause: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+impl From<FileProblem> for Problem {
+    fn from(FileProblem { path, cause }: FileProblem) -> Self {
+        Self::new(cause).in_file(path)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct Listing {
     /// In the order given, with a zip's files in its place.
     pub entries: Vec<Entry>,

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use rawzip::{ReaderAt, ZipFileHeaderRecord, ZipLocator};
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::{Entry, GivenFile, Store, is_clutter, too_many_files, unreadable};
 use crate::formats::stream::Stream;
@@ -17,7 +16,8 @@ const LOCAL_HEADER_BYTES: u64 = 30;
 const USUAL_FIELD_BYTES: u64 = 512;
 
 /// What it takes to read one file of a zip without the zip's directory.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ZipMember {
     pub header_offset: u64,
     pub packed_bytes: u64,

@@ -1,19 +1,25 @@
 use std::fmt::Display;
 
 use super::{Axes, stem};
+use crate::problem::{Problem, Remedy};
 use crate::text::one_line;
 use crate::text::path::file_name;
 
-/// Why a file could not be decoded. The message gives the cause and the remedy; the caller adds the path.
+/// Why a file could not be decoded. The caller adds the path.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum FormatError {
     #[error(
-        "an array of shape {} can be read in several ways. Choose with --axes: {proposal} for {}, or else {}",
-        join(shape, " x "), proposal.describe(), join(alternatives, ", ")
+        "an array of shape ({}) can be read in several ways. The likeliest is {}",
+        join(shape, " x "), proposal.describe()
     )]
     AmbiguousAxes { shape: Vec<u64>, proposal: Axes, alternatives: Vec<Axes> },
-    #[error("it holds several arrays that could be the mask. Choose with --key: {}", join(keys, ", "))]
+    /// The chosen axes do not fit, and these may.
+    #[error("{cause}")]
+    WrongAxes { cause: String, options: Vec<Axes> },
+    #[error("it holds several arrays that could be the mask")]
     AmbiguousKey { keys: Vec<String> },
+    #[error("it holds no array named {key:?}")]
+    WrongKey { key: String, keys: Vec<String> },
     #[error("the file is damaged ({0}). Copy it or save it again")]
     Damaged(String),
     /// Past one of the [`limits`](super::limits).
@@ -22,6 +28,22 @@ pub enum FormatError {
     /// A sound file that holds something else than was asked for.
     #[error("{0}")]
     Unsupported(String),
+}
+
+impl From<FormatError> for Problem {
+    fn from(error: FormatError) -> Self {
+        let axes = |options: &[Axes]| Remedy::Axes { options: options.iter().map(Axes::to_string).collect() };
+        Self::new(&error).with_remedy(match error {
+            FormatError::AmbiguousAxes { proposal, alternatives, .. } => {
+                Some(axes(&[vec![proposal], alternatives].concat()))
+            }
+            FormatError::WrongAxes { options, .. } => Some(axes(&options)),
+            FormatError::AmbiguousKey { keys } | FormatError::WrongKey { keys, .. } => {
+                Some(Remedy::Key { options: keys })
+            }
+            FormatError::Damaged(_) | FormatError::TooLarge(_) | FormatError::Unsupported(_) => None,
+        })
+    }
 }
 
 impl FormatError {

@@ -30,7 +30,7 @@ pub(super) fn product(sides: &[u64]) -> u64 {
 }
 
 /// Columns, rows and slices, if a mask may be that large.
-pub(super) fn checked_size(sides: [u64; 3]) -> Result<Size, FormatError> {
+pub fn checked_size(sides: [u64; 3]) -> Result<Size, FormatError> {
     let shown = || join(&sides[..if sides[2] == 1 { 2 } else { 3 }], " x ");
     if sides.contains(&0) {
         Err(FormatError::damaged(format!("its size is {}", shown())))

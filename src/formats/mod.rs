@@ -13,7 +13,6 @@ mod volume;
 pub mod write;
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 pub use self::array::axes::{Axes, ChannelKind, Channels};
 pub use self::array::fairseg::fairseg_codes;
@@ -22,10 +21,11 @@ use self::array::{npy, npz};
 pub use self::error::FormatError;
 pub use self::picture::Image;
 use self::stream::Stream;
-use crate::mask::Mask;
+use crate::mask::{Mask, Segmentation};
 use crate::text::path::{file_name, has_extension};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 pub enum FileKind {
     /// A picture, an array or a volume.
@@ -89,7 +89,8 @@ pub fn stem(path: &str) -> &str {
 }
 
 /// Answers to what a file leaves open. A file that leaves nothing open ignores them.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(default)]
 pub struct MaskOptions {
     pub axes: Option<Axes>,
@@ -101,10 +102,19 @@ pub struct MaskOptions {
 pub struct MaskFile {
     /// One, or one per case of a stack.
     pub masks: Vec<Mask>,
+    /// The structures of a file that names them itself, as 3D Slicer's do.
+    pub named: Option<NamedStructures>,
     /// The names and values of the attributes in a FairSeg `.npz`, as words and years.
     pub attributes: Vec<(String, String)>,
     /// What was done to the values, in sentences that are the same for files of one kind.
     pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct NamedStructures {
+    pub segmentation: Segmentation,
+    /// They lie in several layers, so no one number tells them apart, and the file's mask is only the first layer.
+    pub are_layered: bool,
 }
 
 impl From<Vec<Mask>> for MaskFile {
@@ -130,7 +140,7 @@ pub fn read_masks(
     } else if bytes.starts_with(b"PK") {
         npz::read_masks(bytes, options)
     } else {
-        volume::read_masks(path, bytes, read_sibling, options.axes).map(MaskFile::from)
+        volume::read_masks(path, bytes, read_sibling, options.axes)
     }
 }
 

@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use super::DiffusionError;
 use super::denoiser::{Activations, Denoiser};
 use super::schedule::{Convention, Schedule, Step};
-use crate::outline::Point;
+use crate::optic::outline::Point;
 
 /// This many points pass through every layer together, which keeps their activations in cache.
 const TILE_POINTS: usize = 64;

@@ -1,13 +1,12 @@
 //! Whether a sample is a new shape or a copy of a training mask.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::fingerprint::{NotChecked, training_fingerprint};
 use super::model::ModelInfo;
 use super::shape::Shape;
 use super::train::TrainingCase;
-use crate::outline::{Point, centred_on_disc};
+use crate::optic::outline::{Point, centred_on_disc};
 use crate::quality::chamfer::{self, SortedCloud};
 use crate::quality::copies::{CopyLimit, CopyRule};
 
@@ -17,7 +16,8 @@ const SHORTLIST: usize = 24;
 const MAX_REAL_DISTANCES: usize = 500;
 
 /// Distances are root mean squares between disc-centred outlines.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct NearestTrainingMask {
     pub id: String,
     pub distance_px: f64,
@@ -25,7 +25,8 @@ pub struct NearestTrainingMask {
 }
 
 /// How far training masks lie from one another.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct RealDistances {
     /// From each, or 500 of them, to its nearest other that is not a duplicate. Ascending.
     pub nearest_px: Vec<f64>,

@@ -2,21 +2,21 @@
 
 use ndarray::{ArrayView2, aview0};
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::copy_check::{CopyCheck, NearestTrainingMask};
 use super::model::ModelInfo;
 use super::sample::{SampledCloud, Sampling};
 use super::schedule::Sampler;
 use crate::formats::{fairseg_codes, write};
-use crate::outline::{OpticMask, OutlineError, Point, write_xyz};
+use crate::optic::outline::{OpticMask, OutlineError, Point, write_xyz};
 use crate::text::{CsvText, escape};
 
 /// The table's name, beside the folders.
 pub const SAMPLE_TABLE_NAME: &str = "samples.csv";
 
 /// Each is written to a folder of its name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "snake_case")]
 pub enum SampleFormat {
@@ -31,7 +31,8 @@ pub enum SampleFormat {
 }
 
 /// A row of the table.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct SampleRecord {
     pub id: String,
     pub group: Option<String>,

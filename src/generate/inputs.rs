@@ -3,7 +3,7 @@
 use super::matrix::ROW_MULTIPLE;
 use super::schedule::Convention;
 use super::shape::{self, HARMONICS};
-use crate::outline::Point;
+use crate::optic::outline::Point;
 
 /// Keeps the direction smooth at the centre.
 const SOFTENING: f32 = 0.003;

@@ -1,20 +1,18 @@
 //! From a user's files to training cases: masks read and cleaned, and groups from a case table.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::fingerprint::training_fingerprint;
 use super::model::ModelGroup;
 use super::train::{DEFAULT_TRAINING_STEPS, TrainingCase, groups_of};
-use crate::cohort::attributes::join;
-use crate::cohort::tables::merge;
-use crate::cohort::{LabelSpec, Meaning, OpticSet, SideChoice, read_optic};
-use crate::fairness::groups::Grouping;
+use crate::cases::groups::Grouping;
+use crate::cases::join::join;
+use crate::cases::{Attribute, add_from_files, merge};
 use crate::files::{Entry, Listing, Store};
 use crate::formats::table::read_table;
-use crate::outline::OpticMask;
-use crate::scores::Attribute;
-use crate::scores::attributes::add_from_files;
+use crate::intake::{LabelSpec, Meaning, OpticSet, SideChoice, read_optic};
+use crate::optic::outline::OpticMask;
+use crate::problem::Problem;
 use crate::text::CsvText;
 
 /// Beyond this a column is more likely to hold ids, which must not end up in a model.
@@ -25,7 +23,9 @@ pub enum IntakeError {
     /// It names the file, the cause and the remedy.
     #[error("{0}")]
     File(String),
-    #[error("{path}: {cause}")]
+    #[error("the masks cannot be read")]
+    Masks(#[source] Problem),
+    #[error("{path}: {cause}. Leave one of them out")]
     TablesDisagree { path: String, cause: String },
     #[error("there is no column {name:?}. {}", if known.is_empty() { "Give a case table".into() } else { format!("Choose from {known:?}") })]
     UnknownColumn { name: String, known: Vec<String> },
@@ -53,7 +53,7 @@ impl TrainingFiles {
             return Err(IntakeError::File(problem.to_string()));
         }
         let choice = SideChoice { labels, ..SideChoice::default() };
-        Ok(Self { set: OpticSet::new(&listing.entries, choice, store).map_err(IntakeError::File)? })
+        Ok(Self { set: OpticSet::new(&listing.entries, choice, store).map_err(IntakeError::Masks)? })
     }
 
     pub fn count(&self) -> usize {
@@ -64,7 +64,9 @@ impl TrainingFiles {
     pub fn read(&self, index: usize, store: &dyn Store) -> Vec<ReadMask> {
         let files = &self.set.cases[index];
         match read_optic(files, &self.set.reading, store) {
-            Err(message) => vec![ReadMask { id: files.id.clone(), mask: Err(message), attributes: Vec::new() }],
+            Err(problem) => {
+                vec![ReadMask { id: files.id.clone(), mask: Err(problem.to_string()), attributes: Vec::new() }]
+            }
             Ok(cases) => (cases.into_iter())
                 .map(|case| {
                     let mask = OpticMask::clean(&case.mask).map_err(|error| format!("{}: {error}", case.id));
@@ -90,7 +92,8 @@ pub struct TrainingSet {
     pub notes: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct TrainingSummary {
     pub usable_count: usize,
     /// Each names a case that cannot be used, and the cause.
@@ -116,7 +119,7 @@ impl TrainingSet {
         let joined = join(&table, &ids, None).map_err(|error| problem(&error))?;
         let mut columns = self.table_columns.clone();
         merge(&mut columns, joined.attributes, &ids)
-            .map_err(|cause| IntakeError::TablesDisagree { path: entry.path.clone(), cause })?;
+            .map_err(|Problem { cause, .. }| IntakeError::TablesDisagree { path: entry.path.clone(), cause })?;
         self.table_columns = columns;
         self.notes.push(format!("{} describes {} of the {} cases.", entry.name(), joined.matched_count, ids.len()));
         self.notes.extend(joined.notes);

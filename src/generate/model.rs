@@ -1,7 +1,6 @@
 //! A whole model: a prior over latents, the denoiser, its schedule, and the way back to pixels.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::chain::Chain;
 use super::denoiser::Denoiser;
@@ -10,7 +9,8 @@ use super::mixture::Mixture;
 use super::schedule::{Schedule, Step};
 
 /// What a model learnt from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 pub enum ModelSource {
     /// Procedural shapes, with no patient behind them.
@@ -19,7 +19,8 @@ pub enum ModelSource {
     FairdiffCheckpoint,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ModelGroup {
     /// None for the cases whose group was not known.
     pub name: Option<String>,
@@ -27,7 +28,8 @@ pub struct ModelGroup {
 }
 
 /// Pixels are `origin + unit x point`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ModelCanvas {
     /// Columns and rows.
     pub size: [u32; 2],
@@ -39,7 +41,8 @@ pub struct ModelCanvas {
 }
 
 /// Saved with the model: add fields with defaults, and change none.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ModelInfo {
     pub source: ModelSource,
     /// The case table's column that the groups come from.
@@ -50,7 +53,7 @@ pub struct ModelInfo {
     pub canvas: ModelCanvas,
     /// One hash of the whole training set. FairDiff checkpoints and the models of segfair 0.1.0 have none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[tsify(optional)]
+    #[cfg_attr(feature = "wasm", tsify(optional))]
     pub training_fingerprint: Option<String>,
 }
 

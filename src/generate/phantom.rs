@@ -8,7 +8,7 @@ use rand_distr::StandardNormal;
 
 use super::fairdiff::GRID;
 use super::train::TrainingCase;
-use crate::outline::{CLOUD_POINTS, CUP_Z, DISC_Z, OpticMask, Point};
+use crate::optic::outline::{CLOUD_POINTS, CUP_Z, DISC_Z, OpticMask, Point};
 
 /// What the phantoms' groups are of.
 pub const PHANTOM_ATTRIBUTE: &str = "phantom";

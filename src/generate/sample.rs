@@ -4,42 +4,43 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::DiffusionError;
 use super::chain::{Chain, Frames, Start};
 use super::mixture::pick;
 use super::model::{Model, Prior};
 use super::schedule::Sampler;
-use crate::outline::{CLOUD_POINTS, OpticMask, OutlineError, Point};
+use crate::optic::outline::{CLOUD_POINTS, OpticMask, OutlineError, Point};
 
 pub const MAX_SAMPLES: u32 = 100_000;
 const DEFAULT_DDIM_STEPS: u32 = 20;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct SampleSettings {
     #[serde(default)]
-    #[tsify(optional)]
+    #[cfg_attr(feature = "wasm", tsify(optional))]
     pub seed: u32,
     /// By default DDIM, or FairDiff's own choice for its checkpoints.
-    #[tsify(optional)]
+    #[cfg_attr(feature = "wasm", tsify(optional))]
     pub sampler: Option<Sampler>,
     /// By default 20 for DDIM, and the whole chain otherwise.
-    #[tsify(optional)]
+    #[cfg_attr(feature = "wasm", tsify(optional))]
     pub steps: Option<u32>,
 }
 
 /// One sample to make.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct SampleOrder {
     /// From 1.
     pub number: u32,
     /// An index into the model's groups. With none, groups are drawn as often as they came up in training.
-    #[tsify(optional)]
+    #[cfg_attr(feature = "wasm", tsify(optional))]
     pub group: Option<u32>,
     /// Whether to keep the cloud at every step.
     #[serde(default)]
-    #[tsify(optional)]
+    #[cfg_attr(feature = "wasm", tsify(optional))]
     pub traced: bool,
 }
 

@@ -1,10 +1,10 @@
 //! The forward process, and the reverse steps that each sampler takes through it.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 /// How much fresh noise a reverse step adds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "snake_case")]
 pub enum Sampler {

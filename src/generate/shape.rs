@@ -2,7 +2,7 @@
 //!
 //! Being fixed, it cannot drop the cup's size or drift during training, and it turns with the cloud.
 
-use crate::outline::{Curve, Point, rings};
+use crate::optic::outline::{Curve, Point, rings};
 
 /// A disc's mean radius in the model's units, which gives rows and columns about unit variance.
 pub const DISC_RADIUS: f32 = 1.7;

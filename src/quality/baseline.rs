@@ -8,12 +8,12 @@ use std::collections::HashMap;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::distances::Distances;
 use super::passes::Within;
 use super::scores::{mean, score};
-use super::{OnStage, QualityMetric, QualityOptions, parallel, stage};
+use super::{OnStage, QualityMetric, QualityOptions, stage};
+use crate::parallel;
 
 /// With fewer samples a side, there are too few distinct splits for a range.
 pub const MIN_BASELINE_SIZE: usize = 5;
@@ -24,7 +24,8 @@ const POOL_FACTOR: usize = 3;
 const NEGLIGIBLE: f64 = 0.01;
 
 /// The mean over the draws, and the range that holds the middle 95% of them.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct DrawRange {
     pub mean: f64,
     pub low: f64,
@@ -32,7 +33,8 @@ pub struct DrawRange {
 }
 
 /// Where the generated mean lies against the real range.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 pub enum BaselineVerdict {
     /// In the range, or negligibly far from the real mean.
@@ -42,7 +44,8 @@ pub enum BaselineVerdict {
     Closer,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct BaselineScore {
     pub metric: QualityMetric,
     pub generated: DrawRange,
@@ -50,7 +53,8 @@ pub struct BaselineScore {
     pub verdict: BaselineVerdict,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct QualityBaseline {
     /// Samples on each side of every comparison.
     pub size: usize,

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::baseline::{MIN_BASELINE_SIZE, Populations, baseline};
 use super::distances::{Distances, Kept};
@@ -15,7 +14,8 @@ use super::{
 };
 use crate::files::FileProblem;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(default)]
 pub struct QualityOptions {
     /// The neighbours that make a ball for precision, recall, density and coverage.
@@ -50,7 +50,8 @@ impl QualityOptions {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct SetSummary {
     pub names: Vec<String>,
     /// Files that gave no sample.
@@ -58,7 +59,8 @@ pub struct SetSummary {
 }
 
 /// The whole sets.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct QualitySummary {
     /// What was compared, in words.
     pub features: String,
@@ -72,7 +74,8 @@ pub struct QualitySummary {
     pub notes: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct GroupQuality {
     /// Empty for the whole sets.
     pub attribute: String,

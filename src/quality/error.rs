@@ -1,6 +1,7 @@
 use super::set::{MAX_CLOUD_POINTS, MAX_SAMPLES};
-use crate::fairness::AnalysisError;
+use crate::cases::ColumnError;
 use crate::files::FileProblem;
+use crate::problem::Problem;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum QualityError {
@@ -38,13 +39,15 @@ pub enum QualityError {
     Network { file_name: String, cause: String },
     #[error("the run is not at that step. Do the work that it asks for next")]
     OutOfTurn,
-    /// Masks whose labels are unclear, or a setting that cannot be used.
+    #[error("the masks cannot be read")]
+    Masks(#[source] Problem),
+    /// A setting that cannot be used.
     #[error("{0}")]
     Setting(String),
 }
 
-impl From<AnalysisError> for QualityError {
-    fn from(error: AnalysisError) -> Self {
+impl From<ColumnError> for QualityError {
+    fn from(error: ColumnError) -> Self {
         Self::Setting(error.to_string())
     }
 }

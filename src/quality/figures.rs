@@ -1,7 +1,6 @@
 //! Scores and pairs in the figures and words that the terminal and the page both show.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::{
     BaselineScore, BaselineVerdict, DrawRange, QualityBaseline, QualityFindings, QualityMetric, QualityScores,
@@ -27,14 +26,16 @@ impl BaselineVerdict {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct RangeFigures {
     pub mean: String,
     /// As in `0.1200 to 0.3400`.
     pub range: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct BaselineFigures {
     pub score: BaselineScore,
     pub generated: RangeFigures,
@@ -43,7 +44,8 @@ pub struct BaselineFigures {
 }
 
 /// One score of the whole sets or of a group.
-#[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ScoreFigures {
     pub metric: QualityMetric,
     pub name: String,
@@ -103,13 +105,15 @@ impl QualityFindings {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct PairFigures {
     pub pair: SamplePair,
     pub distance: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct PairListFigures {
     pub heading: String,
     /// Of each pair's sample and of its nearest.
@@ -117,7 +121,8 @@ pub struct PairListFigures {
     pub pairs: Vec<PairFigures>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct FindingFigures {
     pub real_spacing: String,
     pub copy_distance: String,

@@ -1,21 +1,22 @@
 //! The samples behind the scores: copies, duplicates, nearest pairs, and real samples that nothing covers.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::copies::CopyRule;
 use super::passes::{Neighbours, Within};
 use super::scores::Measurement;
 
 /// Positions in the sets.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct SamplePair {
     pub sample: usize,
     pub nearest: usize,
     pub distance: f64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct QualityFindings {
     /// The median distance from a real sample to the nearest real sample that differs from it.
     pub real_spacing: f64,

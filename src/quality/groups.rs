@@ -1,17 +1,15 @@
 //! Which samples form each demographic group, and which real samples come from one patient.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::intake::row_of;
 use super::{QualityError, SampleSet};
-use crate::cohort::attributes::join;
-use crate::fairness::groups::Grouping;
-use crate::fairness::{AnalysisError, MAX_GROUPS, PatientSource, Patients, column, columns};
+use crate::cases::groups::{Grouping, MAX_GROUPS};
+use crate::cases::join::join;
+use crate::cases::roles::ColumnRole;
+use crate::cases::{Attribute, PatientSource, Patients, add_from_files, column, columns};
 use crate::files::FileProblem;
 use crate::formats::table::{Table, read_table};
-use crate::scores::Attribute;
-use crate::scores::attributes::{add_from_files, names_an_identifier};
 use crate::text::escape;
 
 /// Each group takes a baseline's time, so a column with more is used only when it is asked for.
@@ -31,7 +29,8 @@ impl CaseTable {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(default)]
 pub struct GroupChoice {
     /// Columns, or several joined by `+`. By default, every column with a few groups.
@@ -40,7 +39,8 @@ pub struct GroupChoice {
 }
 
 /// Positions in the sets, in rising order.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct SampleGroup {
     pub attribute: String,
     pub label: String,
@@ -49,7 +49,8 @@ pub struct SampleGroup {
     pub generated: Option<Vec<usize>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct SampleGroups {
     pub groups: Vec<SampleGroup>,
     /// A number for each real sample.
@@ -72,7 +73,7 @@ impl SampleGroups {
         let mut found = Self::default();
         let (real_ids, real) = cases(sets[0], tables[0], &mut found.notes)?;
         let (_, generated) = cases(sets[1], tables[1], &mut found.notes)?;
-        let patients = Patients::find(&real_ids, &real, &choice.patient)?;
+        let patients = Patients::find(&real_ids, &real, &choice.patient, None)?;
         if patients.count < real_ids.len() {
             let source = if let PatientSource::Column(name) = &patients.source {
                 format!("the column {name}")
@@ -91,9 +92,13 @@ impl SampleGroups {
             let (name, grouping) = (&attribute.name, Grouping::new(attribute, None));
             let count = grouping.labels.len();
             found.columns.push(name.clone());
-            if (1..=MAX_GROUPS).contains(&count) && !names_an_identifier(name) {
+            let role = ColumnRole::of(attribute);
+            if (1..=MAX_GROUPS).contains(&count) && role != ColumnRole::Identifier {
                 found.groupable.push(name.clone());
-                if (2..=MAX_UNASKED_GROUPS).contains(&count) && patients.source != PatientSource::Column(name.clone()) {
+                if (2..=MAX_UNASKED_GROUPS).contains(&count)
+                    && role.is_grouped_by_default()
+                    && patients.source != PatientSource::Column(name.clone())
+                {
                     unasked.push(name.clone());
                 }
             }
@@ -132,9 +137,7 @@ impl SampleGroups {
         };
         let Some((own, stated)) = groupings.into_iter().reduce(intersect) else { return Ok(()) };
         let attribute = own.name.clone();
-        if own.labels.len() > MAX_GROUPS {
-            return Err(AnalysisError::TooManyGroups { name: attribute, count: own.labels.len() }.into());
-        }
+        own.check_count().map_err(|problem| QualityError::Setting(problem.cause))?;
         if self.attributes.contains(&attribute) {
             return Ok(());
         }
@@ -202,7 +205,7 @@ fn cases(
             notes.push(format!(
                 "The rows of the matrix have no names, so they are matched with those of {path} by order"
             ));
-            let cells = |column: usize| rows.iter().map(|&row| table.rows[row][column].clone()).collect();
+            let cells = |column: usize| rows.iter().map(|&row| table.rows[row][column].to_string()).collect();
             attributes.extend(
                 (0..).zip(&table.header).map(|(column, name)| Attribute { name: name.clone(), cells: cells(column) }),
             );

@@ -17,7 +17,6 @@ mod frechet;
 mod groups;
 pub mod intake;
 mod linear;
-mod parallel;
 mod passes;
 mod projection;
 mod report;

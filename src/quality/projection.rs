@@ -5,7 +5,6 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::OnProgress;
 use super::distances::Distances;
@@ -16,7 +15,8 @@ use super::linear::dot;
 const MAX_POINTS: usize = 600;
 const MAX_ITERATIONS: usize = 200;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ProjectedSample {
     pub generated: bool,
     /// The position in its set.
@@ -25,7 +25,8 @@ pub struct ProjectedSample {
     pub y: f64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct SetProjection {
     /// A random part of a large set.
     pub samples: Vec<ProjectedSample>,

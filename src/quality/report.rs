@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tsify::Tsify;
 
 use super::figures::{PairList, RangeFigures, ScoreFigures, figure};
 use super::{GroupQuality, QualityMetric, QualitySummary, SetSummary};
@@ -14,7 +13,8 @@ const JSON_VERSION: u32 = 1;
 /// Of each kind, in text. JSON has them all.
 const LISTED_PAIRS: usize = 5;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct QualityReport {
     pub summary: QualitySummary,
     /// The whole sets, then each group.

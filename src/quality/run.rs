@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::{
     CaseTable, Comparison, FindingFigures, GroupChoice, GroupQuality, OnStage, QualityError, QualityOptions,
@@ -12,14 +11,16 @@ use super::{
 use crate::files::FileProblem;
 
 /// As a number, its place in a pair of sets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 pub enum SetSide {
     Real,
     Generated,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum QualityWork {
     /// Read this set, on any threads or workers, and record it.
@@ -38,7 +39,8 @@ pub enum QualityWork {
 }
 
 /// What one step found, for a host that shows results as they come.
-#[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum QualityStep {
     Compared {

@@ -4,7 +4,6 @@ use ndarray::Array2;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::distances::Distances;
 use super::frechet::{self, Route};
@@ -12,7 +11,8 @@ use super::passes::{Across, Neighbours, Within};
 use super::{OnStage, stage};
 
 /// A score is missing only where a note beside it says why.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct QualityScores {
     /// The mean, over the real set, of the distance to the nearest generated sample.
     pub mmd: Option<f64>,
@@ -31,7 +31,8 @@ pub struct QualityScores {
     pub coverage: Option<f64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 pub enum QualityMetric {
     Mmd,

@@ -1,22 +1,25 @@
 //! Per-case scores as lists to look through.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::document::ReportColumn;
 use super::numbers::{self, metric_name};
 use crate::fairness::cases::CaseQuery;
-use crate::fairness::{Analyser, AnalysisError, AnalysisOptions, Metric};
-use crate::scores::{CaseScore, Status, Study};
+use crate::fairness::{Analyser, AnalysisOptions, no_such};
+use crate::metrics::{Metric, Status};
+use crate::problem::Problem;
+use crate::study::Study;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct CaptionedCase {
     pub id: String,
     pub caption: String,
 }
 
 /// Cases to look at, worst first.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct CaseSelection {
     pub title: String,
     pub structure: String,
@@ -25,7 +28,7 @@ pub struct CaseSelection {
 }
 
 /// The cases behind a mean, or only the one called `only_id`.
-pub fn select(analyser: &Analyser, query: &CaseQuery, only_id: Option<&str>) -> Result<CaseSelection, AnalysisError> {
+pub fn select(analyser: &Analyser, query: &CaseQuery, only_id: Option<&str>) -> Result<CaseSelection, Problem> {
     let name = metric_name(query.metric, analyser.study().unit);
     let grouping = analyser.grouping(query.part as usize)?;
     let group = query.group.filter(|_| query.part > 0).and_then(|group| grouping.labels.get(group as usize));
@@ -71,8 +74,9 @@ pub struct CaseList {
 impl CaseList {
     pub fn new(study: &Study, options: &AnalysisOptions) -> Self {
         let mut fields = vec![Field::Id, Field::Method, Field::Structure, Field::Status];
-        let given = Metric::given_by_structure(study, options).concat();
-        fields.extend(Metric::ALL.into_iter().filter(|metric| given.contains(metric)).map(Field::Score));
+        fields.extend(
+            Metric::ALL.into_iter().filter(|metric| options.is_given(*metric, study.scores.iter())).map(Field::Score),
+        );
         fields.extend((0..study.attributes.len()).map(Field::Attribute));
         Self { options: options.clone(), fields, order: (0..study.scores.len() as u32).collect() }
     }
@@ -89,25 +93,26 @@ impl CaseList {
         self.fields.iter().map(column).collect()
     }
 
-    fn content<'a>(&self, study: &'a Study, score: &CaseScore, field: Field) -> Content<'a> {
+    fn content<'a>(&self, study: &'a Study, index: usize, field: Field) -> Content<'a> {
+        let (score, [method, case, structure]) = (study.scores.get(index), study.place(index));
         Content::Text(match field {
-            Field::Id => &study.case_ids[score.case as usize],
-            Field::Method => &study.methods[score.method as usize],
-            Field::Structure => &study.structures[score.structure as usize],
-            Field::Status => score.status.name(),
-            Field::Attribute(index) => &study.attributes[index].cells[score.case as usize],
-            Field::Score(metric) => return Content::Score(metric, metric.value(score, &self.options)),
+            Field::Id => &study.case_ids[case],
+            Field::Method => &study.methods[method],
+            Field::Structure => &study.structures[structure],
+            Field::Status => score.status().name(),
+            Field::Attribute(index) => &study.attributes[index].cells[case],
+            Field::Score(metric) => return Content::Score(metric, self.options.value(metric, score)),
         })
     }
 
     /// Numbers come before words, and empty cells last in either direction.
-    pub fn sort(&mut self, study: &Study, column: usize, descending: bool) -> Result<(), AnalysisError> {
-        let field = *self.fields.get(column).ok_or(AnalysisError::NoSuchPart("column"))?;
+    pub fn sort(&mut self, study: &Study, column: usize, descending: bool) -> Result<(), Problem> {
+        let field = *self.fields.get(column).ok_or_else(|| no_such("column"))?;
         let key = |score| match self.content(study, score, field) {
             Content::Score(_, value) => (value.is_none(), value.unwrap_or(0.0), ""),
             Content::Text(text) => (text.is_empty(), text.parse().unwrap_or(f64::INFINITY), text),
         };
-        let mut keyed: Vec<_> = study.scores.iter().map(key).zip(0..).collect();
+        let mut keyed: Vec<_> = (0..study.scores.len()).map(key).zip(0..).collect();
         keyed.sort_by(|(a, _), (b, _)| {
             let ascending = a.1.total_cmp(&b.1).then_with(|| a.2.cmp(b.2));
             a.0.cmp(&b.0).then(if descending { ascending.reverse() } else { ascending })
@@ -121,7 +126,7 @@ impl CaseList {
             Content::Text(text) => text.into(),
             Content::Score(metric, value) => numbers::optional(metric, value),
         };
-        let scores = self.order.iter().skip(first).take(count).map(|&index| &study.scores[index as usize]);
+        let scores = self.order.iter().skip(first).take(count).map(|&index| index as usize);
         scores.map(|score| self.fields.iter().map(|&field| cell(score, field)).collect()).collect()
     }
 }

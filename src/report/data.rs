@@ -1,33 +1,62 @@
 //! An analysis as JSON or CSV, at full precision.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::prose;
-use crate::fairness::Metric;
-use crate::fairness::results::{Analysis, Breakdown, Estimate, GroupedScores};
-use crate::scores::Unit;
+use super::document::Document;
+use super::{plain, prose, verdicts};
+use crate::fairness::results::{Analysis, Breakdown, Estimate, GroupedScores, Overview};
+use crate::metrics::{Metric, Unit};
 use crate::text::CsvText;
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+pub struct AttributeSentence {
+    pub attribute: String,
+    pub sentence: String,
+}
+
+/// An analysis with its conclusions in words. This is the JSON export, and its text is what the terminal shows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+pub struct AnalysisReport {
+    pub format: String,
+    /// One for each attribute.
+    pub verdicts: Vec<AttributeSentence>,
+    /// For each attribute, what each method but the baseline did to the gap.
+    pub method_verdicts: Vec<AttributeSentence>,
+    pub methods_paragraph: String,
+    #[serde(flatten)]
+    pub analysis: Analysis,
+}
+
+impl From<Analysis> for AnalysisReport {
+    fn from(analysis: Analysis) -> Self {
+        let sentences = |of: fn(&Overview, &Breakdown) -> Vec<String>| {
+            let about = |breakdown: &Breakdown| {
+                let attribute = breakdown.attribute.clone();
+                let sentences = of(&analysis.overview, breakdown).into_iter();
+                sentences.map(move |sentence| AttributeSentence { attribute: attribute.clone(), sentence })
+            };
+            analysis.attributes.iter().flat_map(about).collect()
+        };
+        Self {
+            format: "segfair-analysis/1".into(),
+            verdicts: sentences(|overview, breakdown| verdicts::verdict(overview, breakdown).into_iter().collect()),
+            method_verdicts: sentences(verdicts::gap_changes),
+            methods_paragraph: prose::methods_paragraph(&analysis.overview),
+            analysis,
+        }
+    }
+}
+
+impl std::fmt::Display for AnalysisReport {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&plain::text(&Document::new(&self.analysis), false))
+    }
+}
+
 pub fn json(analysis: &Analysis) -> String {
-    #[derive(Serialize)]
-    struct Sentence<'a> {
-        attribute: &'a str,
-        sentence: String,
-    }
-    #[derive(Serialize)]
-    struct Report<'a> {
-        format: &'static str,
-        verdicts: Vec<Sentence<'a>>,
-        methods_paragraph: String,
-        #[serde(flatten)]
-        analysis: &'a Analysis,
-    }
-    let verdicts = (analysis.attributes.iter())
-        .filter_map(|of| Some(Sentence { attribute: &of.attribute, sentence: prose::verdict(&analysis.overview, of)? }))
-        .collect();
-    let methods_paragraph = prose::methods_paragraph(&analysis.overview);
-    let report = Report { format: "segfair-analysis/1", verdicts, methods_paragraph, analysis };
-    serde_json::to_string_pretty(&report).expect("a report has only text keys") + "\n"
+    serde_json::to_string_pretty(&AnalysisReport::from(analysis.clone())).expect("a report has only text keys") + "\n"
 }
 
 /// A statistic's name, its group, the group or method that it is set against, and its value.
@@ -63,12 +92,14 @@ fn entries(scores: &GroupedScores) -> Vec<Entry<'_>> {
 fn located_entries(breakdown: &Breakdown) -> Vec<(&str, &str, Option<Metric>, Entry<'_>)> {
     let names = || breakdown.groups.iter().map(|group| group.group.as_str());
     let mut all = vec![("", "", None, ("unknown_cases", "", "", Some(f64::from(breakdown.unknown_cases).into())))];
+    let left_out = Some(breakdown.left_out_group_count).filter(|&count| count > 0);
+    all.push(("", "", None, ("groups_left_out", "", "", left_out.map(|count| f64::from(count).into()))));
     for of in &breakdown.scores {
         all.extend(entries(of).into_iter().map(|entry| (&*of.method, &*of.structure, Some(of.metric), entry)));
     }
     for of in &breakdown.method_changes {
         let groups = names().zip(&of.groups).map(|(group, &change)| ("change", group, &*of.baseline, change));
-        let gap = ("gap_change", "", &*of.baseline, of.gap.map(|gap| gap.change));
+        let gap = ("gap_change", "", &*of.baseline, of.gap.as_ref().map(|gap| gap.change));
         all.extend(groups.chain([gap]).map(|entry| (&*of.method, &*of.structure, Some(of.metric), entry)));
     }
     for of in &breakdown.sizes {

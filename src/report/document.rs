@@ -1,11 +1,11 @@
 //! A report as headings, sentences and tables of finished text.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use crate::fairness::cases::CaseQuery;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ReportCell {
     pub text: String,
     /// Small print for formats that have room, such as an interval. Another table gives it in full.
@@ -22,7 +22,8 @@ impl<T: Into<String>> From<T> for ReportCell {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ReportColumn {
     /// The lines of the heading, from the top. All columns' headings end on the same line.
     pub heading: Vec<String>,
@@ -40,13 +41,15 @@ impl ReportColumn {
 }
 
 /// The rows of one structure.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ReportBlock {
     pub label: String,
     pub rows: Vec<Vec<ReportCell>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ReportTable {
     pub title: String,
     /// The blocks' labels stand in a column before these.
@@ -57,10 +60,11 @@ pub struct ReportTable {
     pub essential: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ReportSection {
     pub title: String,
-    /// The first is the verdict.
+    /// The first is the verdict, and those on the other methods follow.
     pub sentences: Vec<String>,
     /// The first is the main one.
     pub tables: Vec<ReportTable>,

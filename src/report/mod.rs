@@ -12,15 +12,17 @@ mod numbers;
 mod plain;
 pub mod prose;
 pub mod sections;
+mod verdicts;
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use crate::fairness::results::Analysis;
+pub use data::{AnalysisReport, AttributeSentence};
 use document::Document;
 pub use plain::text;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum ExportFormat {
     Csv,

@@ -1,8 +1,7 @@
 //! Numbers and names as reports write them.
 
-use crate::fairness::Metric;
 use crate::fairness::results::{EmptyCounts, Estimate, Interval};
-use crate::scores::Unit;
+use crate::metrics::{Metric, Unit};
 use crate::text::counted;
 
 pub const NO_VALUE: &str = "–";

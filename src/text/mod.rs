@@ -38,6 +38,17 @@ pub fn listed(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     }
 }
 
+/// The first few items, and how many more there are.
+pub fn some_of(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+    const MOST: usize = 5;
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items.by_ref().take(MOST).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
 /// CSV in which no cell is a formula.
 pub struct CsvText(csv::Writer<Vec<u8>>);
 

@@ -4,16 +4,19 @@ use serde::{Deserialize, Serialize};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
-use super::lists::all_to_rust;
+use super::convert::{Thrown, all_from_js, checked, from_js, thrown, to_js};
 use crate::check::CohortMeans;
 use crate::fairness::cases::{Agreement, CaseQuery, ScoreChart};
 use crate::fairness::results::{Analysis, Breakdown, Overview};
-use crate::fairness::{Analyser, AnalysisOptions, ColumnChoice, Metric, check_shape};
+use crate::fairness::sharing::SharedNames;
+use crate::fairness::{Analyser, AnalysisOptions, ColumnChoice};
 use crate::formats::table::read_table;
+use crate::metrics::Metric;
+use crate::problem::Problem;
 use crate::report::case_list::{self, CaseList, CaseSelection};
 use crate::report::document::{ReportColumn, ReportSection};
 use crate::report::{self, ExportFormat, prose, sections};
-use crate::scores::{PoolOptions, Status, Study, per_case_csv, pool};
+use crate::study::{PoolOptions, Sheet, Study, per_case_csv, pool};
 
 /// One attribute's numbers, and the same as sentences and tables.
 #[derive(Serialize, Deserialize, Tsify)]
@@ -54,16 +57,16 @@ pub fn pool_scores(
     paths: Vec<String>,
     contents: Vec<js_sys::Uint8Array>,
     options: &Ts<PoolOptions>,
-) -> Result<Ts<Study>, JsError> {
+) -> Thrown<Ts<Study>> {
     if paths.len() != contents.len() {
-        return Err(JsError::new("give one content for each path"));
+        return Err(thrown("give one content for each path"));
     }
-    let read = |(path, bytes): (String, &js_sys::Uint8Array)| match read_table(&path, &bytes.to_vec()) {
-        Ok(table) => Ok((path, table)),
-        Err(error) => Err(JsError::new(&format!("{path}: {error}"))),
+    let read = |(path, bytes): (&String, &js_sys::Uint8Array)| {
+        let table = read_table(path, &bytes.to_vec()).map_err(|error| Problem::new(error).in_file(path))?;
+        Sheet::read(path, &table)
     };
-    let tables = paths.into_iter().zip(&contents).map(read).collect::<Result<Vec<_>, _>>()?;
-    Ok(pool(&tables, &options.to_rust()?)?.study.into_ts()?)
+    let sheets = paths.iter().zip(&contents).map(read).collect::<Result<_, _>>()?;
+    to_js(&pool(sheets, &[], &checked(options)?, false).outcome?.study)
 }
 
 /// Holds a study, so that regrouping it copies nothing. Call `free` when done.
@@ -77,16 +80,16 @@ pub struct StudyAnalyser {
 }
 
 impl StudyAnalyser {
-    fn analyser(&self, options: &Ts<AnalysisOptions>) -> Result<Analyser<'_>, JsError> {
-        Ok(Analyser::new(&self.study, &options.to_rust()?)?)
+    fn analyser(&self, options: &Ts<AnalysisOptions>) -> Thrown<Analyser<'_>> {
+        Ok(Analyser::new(&self.study, &checked(options)?)?)
     }
 
-    fn analysis(&mut self, options: &Ts<AnalysisOptions>, shareable: bool) -> Result<&Analysis, JsError> {
-        let key = (options.to_rust()?, shareable);
+    fn analysis(&mut self, options: &Ts<AnalysisOptions>, shareable: bool) -> Thrown<&Analysis> {
+        let key = (checked(options)?, shareable);
         let analysis = match self.analysed.take() {
             Some((held_key, analysis)) if held_key == key => analysis,
-            _ if shareable => self.analyser(options)?.into_shareable()?.analyse()?,
-            _ => self.analyser(options)?.analyse()?,
+            _ if shareable => self.analyser(options)?.shareable()?.0.analyse(),
+            _ => self.analyser(options)?.analyse(),
         };
         Ok(&self.analysed.insert((key, analysis)).1)
     }
@@ -95,64 +98,47 @@ impl StudyAnalyser {
 #[wasm_bindgen]
 impl StudyAnalyser {
     #[wasm_bindgen(constructor)]
-    pub fn new(study: &Ts<Study>) -> Result<Self, JsError> {
-        let study = study.to_rust()?;
-        check_shape(&study)?;
-        Ok(Self { study, list: None, analysed: None })
-    }
-
-    /// The same from a study without its scores, each score's status, and an array for each field of its measures.
-    #[wasm_bindgen(js_name = fromPacked)]
-    pub fn from_packed(
-        study: &Ts<Study>,
-        statuses: Vec<Ts<Status>>,
-        fields: Vec<String>,
-        values: Vec<js_sys::Float64Array>,
-    ) -> Result<Self, JsError> {
-        let mut study = study.to_rust()?;
-        study.set_statuses(all_to_rust(&statuses)?.into_iter());
-        for (field, values) in fields.iter().zip(values) {
-            study.set_measure(field, &values.to_vec())?;
-        }
-        check_shape(&study)?;
+    pub fn new(study: &Ts<Study>) -> Thrown<Self> {
+        let study = from_js(study)?;
+        study.check_shape()?;
         Ok(Self { study, list: None, analysed: None })
     }
 
     /// The whole analysis, with intervals and tests.
-    pub fn analyse(&mut self, options: &Ts<AnalysisOptions>) -> Result<Ts<Analysis>, JsError> {
-        Ok(Ts::from_rust(self.analysis(options, false)?)?)
+    pub fn analyse(&mut self, options: &Ts<AnalysisOptions>) -> Thrown<Ts<Analysis>> {
+        to_js(self.analysis(options, false)?)
     }
 
     /// The main tables without their intervals, in milliseconds.
-    pub fn estimates(&self, options: &Ts<AnalysisOptions>) -> Result<Ts<Estimates>, JsError> {
+    pub fn estimates(&self, options: &Ts<AnalysisOptions>) -> Thrown<Ts<Estimates>> {
         let analyser = self.analyser(options)?;
         let overview = analyser.overview();
         let mut unresampled = overview.clone();
         unresampled.options.resamples = 0;
         let section = |part| Ok(sections::main_section(&unresampled, part as u32, &analyser.estimates(part)?));
         let estimates = Estimates {
-            sections: (0..analyser.part_count()).map(section).collect::<Result<_, JsError>>()?,
+            sections: (0..analyser.part_count()).map(section).collect::<Thrown<_>>()?,
             cohort: prose::cohort(&overview),
             methods_paragraph: prose::methods_paragraph(&overview),
             columns: analyser.column_choices(),
             metrics: analyser.available_metrics().into_iter().map(|metric| (metric, metric.label().into())).collect(),
             overview,
         };
-        Ok(estimates.into_ts()?)
+        to_js(&estimates)
     }
 
     /// One of the estimates' sections in full, with its numbers. Parts can be computed in different workers.
-    pub fn part(&self, options: &Ts<AnalysisOptions>, part: usize) -> Result<Ts<AnalysisPart>, JsError> {
+    pub fn part(&self, options: &Ts<AnalysisOptions>, part: usize) -> Thrown<Ts<AnalysisPart>> {
         let analyser = self.analyser(options)?;
         let breakdown = analyser.breakdown(part)?;
         let section = sections::section(&analyser.overview(), part as u32, &breakdown);
-        Ok(AnalysisPart { breakdown, section }.into_ts()?)
+        to_js(&AnalysisPart { breakdown, section })
     }
 
     /// What the other equity formulas, HD95 variants and empty-mask rules would change.
-    pub fn conventions(&self, options: &Ts<AnalysisOptions>) -> Result<Ts<ReportSection>, JsError> {
+    pub fn conventions(&self, options: &Ts<AnalysisOptions>) -> Thrown<Ts<ReportSection>> {
         let analyser = self.analyser(options)?;
-        Ok(report::conventions::section(&analyser.overview(), &analyser.convention_effects()).into_ts()?)
+        to_js(&report::conventions::section(&analyser.overview(), &analyser.convention_effects()))
     }
 
     /// The cases behind a number, worst first, or only the one called `only_id`.
@@ -161,22 +147,18 @@ impl StudyAnalyser {
         options: &Ts<AnalysisOptions>,
         query: &Ts<CaseQuery>,
         only_id: Option<String>,
-    ) -> Result<Ts<CaseSelection>, JsError> {
-        Ok(case_list::select(&self.analyser(options)?, &query.to_rust()?, only_id.as_deref())?.into_ts()?)
+    ) -> Thrown<Ts<CaseSelection>> {
+        to_js(&case_list::select(&self.analyser(options)?, &from_js(query)?, only_id.as_deref())?)
     }
 
     #[wasm_bindgen(js_name = scoreChart)]
-    pub fn score_chart(&self, options: &Ts<AnalysisOptions>, query: &Ts<CaseQuery>) -> Result<Ts<ScoreChart>, JsError> {
-        Ok(self.analyser(options)?.score_chart(&query.to_rust()?)?.into_ts()?)
+    pub fn score_chart(&self, options: &Ts<AnalysisOptions>, query: &Ts<CaseQuery>) -> Thrown<Ts<ScoreChart>> {
+        to_js(&self.analyser(options)?.score_chart(&from_js(query)?)?)
     }
 
     /// The query's metric is one of the two cup-to-disc ratio errors.
-    pub fn agreement(
-        &self,
-        options: &Ts<AnalysisOptions>,
-        query: &Ts<CaseQuery>,
-    ) -> Result<Option<Ts<Agreement>>, JsError> {
-        Ok(self.analyser(options)?.agreement(&query.to_rust()?)?.map(|agreement| agreement.into_ts()).transpose()?)
+    pub fn agreement(&self, options: &Ts<AnalysisOptions>, query: &Ts<CaseQuery>) -> Thrown<Option<Ts<Agreement>>> {
+        self.analyser(options)?.agreement(&from_js(query)?)?.as_ref().map(to_js).transpose()
     }
 
     /// `count` rows of the per-case scores as text, from row `first`.
@@ -187,8 +169,8 @@ impl StudyAnalyser {
         order: Option<Ts<CaseListOrder>>,
         first: usize,
         count: usize,
-    ) -> Result<Ts<CaseListPage>, JsError> {
-        let (options, order) = (options.to_rust()?, order.map(|order| order.to_rust()).transpose()?);
+    ) -> Thrown<Ts<CaseListPage>> {
+        let (options, order) = (checked(options)?, order.as_ref().map(from_js).transpose()?);
         let list = match self.list.take() {
             Some((held_options, held_order, list)) if held_options == options && held_order == order => list,
             _ => {
@@ -201,7 +183,13 @@ impl StudyAnalyser {
         };
         let page = CaseListPage { columns: list.columns(&self.study), rows: list.rows(&self.study, first, count) };
         self.list = Some((options, order, list));
-        Ok(page.into_ts()?)
+        to_js(&page)
+    }
+
+    /// The names that a shareable export would hold, for the user to see first. It throws what that export would.
+    #[wasm_bindgen(js_name = sharedNames)]
+    pub fn shared_names(&self, options: &Ts<AnalysisOptions>) -> Thrown<Ts<SharedNames>> {
+        to_js(&self.analyser(options)?.shareable()?.1)
     }
 
     /// A shareable export has no ids or file names, and no group of fewer than 5 patients. HTML always is.
@@ -210,8 +198,8 @@ impl StudyAnalyser {
         options: &Ts<AnalysisOptions>,
         format: &Ts<ExportFormat>,
         shareable: bool,
-    ) -> Result<String, JsError> {
-        let format = format.to_rust()?;
+    ) -> Thrown<String> {
+        let format = from_js(format)?;
         Ok(report::export(self.analysis(options, shareable || format.is_always_shareable())?, format))
     }
 
@@ -222,26 +210,26 @@ impl StudyAnalyser {
         options: &Ts<AnalysisOptions>,
         format: &Ts<ExportFormat>,
         breakdowns: Vec<Ts<Breakdown>>,
-    ) -> Result<String, JsError> {
-        let chosen = format.to_rust()?;
+    ) -> Thrown<String> {
+        let chosen = from_js(format)?;
         if chosen.is_always_shareable() {
             return self.export(options, format, true);
         }
         let analyser = self.analyser(options)?;
         if breakdowns.len() != analyser.part_count() {
-            return Err(JsError::new("give the breakdown of every part, in order"));
+            return Err(thrown("give the breakdown of every part, in order"));
         }
-        Ok(report::export(&analyser.assemble(all_to_rust(&breakdowns)?), chosen))
+        Ok(report::export(&analyser.assemble(all_from_js(&breakdowns)?), chosen))
     }
 
     /// The means under every convention, for `checkPrintedTables` to compare tables with.
     #[wasm_bindgen(js_name = cohortMeans)]
-    pub fn cohort_means(&self, options: &Ts<AnalysisOptions>) -> Result<Ts<CohortMeans>, JsError> {
-        Ok(CohortMeans::new(&self.study, &options.to_rust()?)?.into_ts()?)
+    pub fn cohort_means(&self, options: &Ts<AnalysisOptions>) -> Thrown<Ts<CohortMeans>> {
+        to_js(&CohortMeans::new(&self.study, &checked(options)?)?)
     }
 
     #[wasm_bindgen(js_name = perCaseCsv)]
-    pub fn per_case_csv(&self, options: &Ts<AnalysisOptions>) -> Result<String, JsError> {
-        Ok(per_case_csv(&self.study, options.to_rust()?.hd95_in_force()))
+    pub fn per_case_csv(&self, options: &Ts<AnalysisOptions>) -> Thrown<String> {
+        Ok(per_case_csv(&self.study, checked(options)?.hd95_in_force()))
     }
 }

@@ -1,14 +1,14 @@
 //! Checking published tables.
 
-use tsify::{Ts, Tsify};
+use tsify::Ts;
 use wasm_bindgen::prelude::*;
 
-use super::lists::{all_to_js, all_to_rust};
+use super::convert::{Thrown, all_from_js, all_to_js, from_js, to_js};
 use crate::check::{self, CheckReport, CohortMeans, GroupSizes, PrintedTable};
 
 /// Finds the tables in a file's bytes, or in pasted text as UTF-8, and proposes a role for each column.
 #[wasm_bindgen(js_name = readPrintedTables)]
-pub fn read_printed_tables(bytes: &[u8]) -> Result<Vec<Ts<PrintedTable>>, JsError> {
+pub fn read_printed_tables(bytes: &[u8]) -> Thrown<Vec<Ts<PrintedTable>>> {
     all_to_js(check::read_tables(bytes)?)
 }
 
@@ -18,10 +18,10 @@ pub fn check_printed_tables(
     tables: Vec<Ts<PrintedTable>>,
     sizes: Vec<Ts<GroupSizes>>,
     cohort: Option<Ts<CohortMeans>>,
-) -> Result<Ts<CheckReport>, JsError> {
-    let (tables, sizes) = (all_to_rust(&tables)?, all_to_rust(&sizes)?);
-    let cohort = cohort.map(|cohort| cohort.to_rust()).transpose()?;
-    Ok(check::check_tables(&tables, &sizes, cohort.as_ref())?.into_ts()?)
+) -> Thrown<Ts<CheckReport>> {
+    let (tables, sizes) = (all_from_js(&tables)?, all_from_js(&sizes)?);
+    let cohort = cohort.map(|cohort| from_js(&cohort)).transpose()?;
+    to_js(&check::check_tables(&tables, &sizes, cohort.as_ref())?)
 }
 
 /// The figures of the four tables in FairDiff's supplement, as Markdown with their citation.

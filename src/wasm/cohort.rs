@@ -5,14 +5,15 @@ use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::ByteSource;
-use super::lists::all_to_rust;
-use super::packed::PackedStudy;
-use crate::cohort::{CaseOverview, CaseView, Choices, Cohort, Job, Outcome, Plan, Recipe, Run, SliceOutlines};
+use super::convert::{Thrown, all_from_js, checked, to_js};
 use crate::example::example_files;
 use crate::files::{FileRange, GivenFile, list, zipped_ranges};
 use crate::formats::write;
-use crate::scores::{PoolOptions, Study};
+use crate::intake::{Choices, Cohort, Job, Plan, Recipe};
+use crate::problem::Problem;
+use crate::scoring::{CaseOverview, CaseView, Session, SliceOutlines, Step, score_job};
 use crate::settings::Settings;
+use crate::study::{InputHash, PoolOptions, Pooling, Study, TableNames, pool_files};
 
 /// Jobs for [`score_batch`], which may run in another worker.
 #[derive(Serialize, Deserialize, Tsify)]
@@ -27,163 +28,122 @@ pub struct JobBatch {
     pub payload: String,
 }
 
+/// What became of tables of per-case scores: a study, or a problem to settle first.
+#[derive(Serialize, Deserialize, Tsify)]
+pub struct PooledTables {
+    pub tables: Vec<TableNames>,
+    pub study: Option<Study>,
+    pub problem: Option<Problem>,
+}
+
 /// Files of true masks, predictions and case tables. Call `free` when done.
 #[wasm_bindgen]
 pub struct MaskCohort {
-    cohort: Cohort,
+    session: Session,
     store: ByteSource,
     settings: Option<Settings>,
-    choices: Choices,
-    run: Option<Run>,
-}
-
-impl MaskCohort {
-    fn run(&mut self) -> Result<&mut Run, JsError> {
-        self.run.as_mut().ok_or_else(|| JsError::new("there is nothing to score. Call plan, and clear its obstacles"))
-    }
-
-    fn pooled(&self, options: &Ts<PoolOptions>) -> Result<Option<Study>, JsError> {
-        self.cohort.pooled_scores(&options.to_rust()?, &self.store).map_err(|message| JsError::new(&message))
-    }
-
-    fn batch_of(&mut self, first_job: usize, pick: impl Fn(&[Job]) -> Vec<Job>) -> Result<Ts<JobBatch>, JsError> {
-        let run = self.run()?;
-        let jobs = pick(run.jobs.get(first_job..).unwrap_or_default());
-        let entries = || jobs.iter().flat_map(Job::entries);
-        let (handles, ranges) = (entries().map(|entry| entry.handle).collect(), zipped_ranges(entries()));
-        let payload = serde_json::to_string(&(&run.recipe, &jobs))?;
-        Ok(JobBatch { first_job, job_count: jobs.len(), handles, ranges, payload }.into_ts()?)
-    }
 }
 
 #[wasm_bindgen]
 impl MaskCohort {
     /// Opens zips and sorts the files into sets by their names. No mask is read yet.
     #[wasm_bindgen(constructor)]
-    pub fn new(files: Vec<Ts<GivenFile>>, store: ByteSource) -> Result<Self, JsError> {
-        let listing = list(&all_to_rust(&files)?, &store);
+    pub fn new(files: Vec<Ts<GivenFile>>, store: ByteSource) -> Thrown<Self> {
+        let listing = list(&all_from_js(&files)?, &store);
         let settings = Settings::find(&listing.entries, &store)?;
-        Ok(Self { cohort: Cohort::from_listing(listing), store, settings, choices: Choices::default(), run: None })
+        Ok(Self { session: Session::new(Cohort::from_listing(listing)), store, settings })
     }
 
     /// The settings file that was among the files.
-    pub fn settings(&self) -> Result<Option<Ts<Settings>>, JsError> {
-        Ok(self.settings.as_ref().map(Ts::from_rust).transpose()?)
+    pub fn settings(&self) -> Thrown<Option<Ts<Settings>>> {
+        self.settings.as_ref().map(to_js).transpose()
     }
 
-    /// Why `study` is not the run that the settings file was saved from, if it is not.
+    /// Why a study with these `input_hashes` is not the run that the settings file was saved from, if it is not.
     #[wasm_bindgen(js_name = replayDifference)]
-    pub fn replay_difference(&self, study: &Ts<Study>) -> Result<Option<String>, JsError> {
-        let study = study.to_rust()?;
-        Ok(self.settings.as_ref().and_then(|settings| settings.difference(&study)))
+    pub fn replay_difference(&self, input_hashes: Vec<Ts<InputHash>>) -> Thrown<Option<String>> {
+        let hashes = all_from_js(&input_hashes)?;
+        Ok(self.settings.as_ref().and_then(|settings| settings.difference(&hashes)))
     }
 
-    /// The study in tables of per-case scores, if the files are those and no masks.
-    #[wasm_bindgen(js_name = pooledScores)]
-    pub fn pooled_scores(&self, options: &Ts<PoolOptions>) -> Result<Option<Ts<Study>>, JsError> {
-        Ok(self.pooled(options)?.as_ref().map(Ts::from_rust).transpose()?)
-    }
-
-    /// The same, to be sent to another worker.
-    #[wasm_bindgen(js_name = packedPooledScores)]
-    pub fn packed_pooled_scores(&self, options: &Ts<PoolOptions>) -> Result<Option<Ts<PackedStudy>>, JsError> {
-        Ok(self.pooled(options)?.map(|study| PackedStudy::from(study).into_ts()).transpose()?)
+    /// Pools the files, if they are tables of per-case scores and no masks. Other tables add attributes.
+    pub fn pool(&self, pooling: &Ts<PoolOptions>) -> Thrown<Option<Ts<PooledTables>>> {
+        let pooling = checked(pooling)?;
+        let found = self.session.cohort.only_tables().and_then(|tables| pool_files(tables, &pooling, &self.store));
+        let typed = |Pooling { tables, outcome }| match outcome {
+            Ok(pooled) => to_js(&PooledTables { tables, study: Some(pooled.study), problem: None }),
+            Err(problem) => to_js(&PooledTables { tables, study: None, problem: Some(problem) }),
+        };
+        found.map(typed).transpose()
     }
 
     /// What is understood of the files under these choices. It discards any earlier run.
-    pub fn plan(&mut self, choices: &Ts<Choices>) -> Result<Ts<Plan>, JsError> {
-        self.choices = choices.to_rust()?;
-        // Freed first, so that memory never holds two.
-        self.run = None;
-        let (plan, run) = self.cohort.plan(&self.choices, &self.store);
-        self.run = run.filter(|_| plan.questions.is_empty());
-        Ok(plan.into_ts()?)
+    pub fn plan(&mut self, choices: &Ts<Choices>) -> Thrown<Ts<Plan>> {
+        to_js(&self.session.plan(&checked(choices)?, &self.store))
     }
 
     /// Plans and scores in this thread. It throws the plan's first obstacle or question.
-    pub fn score(&mut self, choices: &Ts<Choices>) -> Result<Ts<Study>, JsError> {
-        self.choices = choices.to_rust()?;
+    pub fn score(&mut self, choices: &Ts<Choices>) -> Thrown<Ts<Study>> {
         let store = &self.store;
-        let score_all =
-            |run: &mut Run| run.outcomes = run.jobs.iter().map(|job| Some(run.recipe.score(job, store))).collect();
-        let (_, run) = self.cohort.score(&self.choices, store, score_all).map_err(|message| JsError::new(&message))?;
-        Ok(self.run.insert(run).study(self.choices.missing).into_ts()?)
+        if let Some(problem) = self.session.plan(&checked(choices)?, store).first_problem() {
+            return Err(problem.clone().into());
+        }
+        self.session.finish(store, |recipe, jobs| jobs.iter().map(|job| score_job(recipe, job, store)).collect())?;
+        self.study(choices)
     }
 
     #[wasm_bindgen(js_name = jobCount)]
-    pub fn job_count(&mut self) -> Result<usize, JsError> {
-        Ok(self.run()?.jobs.len())
+    pub fn job_count(&self) -> Thrown<usize> {
+        Ok(self.session.run()?.workload.jobs.len())
     }
 
-    pub fn batch(&mut self, first_job: usize, job_count: usize) -> Result<Ts<JobBatch>, JsError> {
-        self.batch_of(first_job, |jobs| jobs[..job_count.min(jobs.len())].to_vec())
+    /// What a host with this many workers does next.
+    #[wasm_bindgen(js_name = nextStep)]
+    pub fn next_step(&mut self, workers: usize) -> Thrown<Ts<Step>> {
+        to_js(&self.session.next_step(Some(workers))?)
     }
 
-    /// For a job that has brought a worker down: the same with its predictions failed for that cause.
-    #[wasm_bindgen(js_name = batchWithoutPredictions)]
-    pub fn batch_without_predictions(&mut self, job: usize, cause: &str) -> Result<Ts<JobBatch>, JsError> {
-        self.batch_of(job, |jobs| jobs.iter().take(1).map(|job| job.without_predictions(cause)).collect())
+    pub fn batch(&self, first_job: usize, job_count: usize) -> Thrown<Ts<JobBatch>> {
+        let workload = &self.session.run()?.workload;
+        let jobs: Vec<&Job> = workload.jobs.iter().skip(first_job).take(job_count).collect();
+        let entries = || jobs.iter().flat_map(|job| job.entries());
+        let (handles, ranges) = (entries().map(|entry| entry.handle).collect(), zipped_ranges(entries()));
+        let payload = serde_json::to_string(&(&workload.recipe, &jobs))?;
+        to_js(&JobBatch { first_job, job_count: jobs.len(), handles, ranges, payload })
     }
 
     /// Takes what `scoreBatch` gave.
-    pub fn record(&mut self, first_job: usize, outcomes: &str) -> Result<(), JsError> {
-        let outcomes: Vec<Outcome> = serde_json::from_str(outcomes)?;
-        self.run()?.outcomes.iter_mut().skip(first_job).zip(outcomes).for_each(|(slot, outcome)| *slot = Some(outcome));
-        Ok(())
+    pub fn record(&mut self, first_job: usize, outcomes: &str) -> Thrown<()> {
+        Ok(self.session.record(first_job, serde_json::from_str(outcomes)?)?)
     }
 
-    /// For a job whose truth alone brings a worker down.
-    #[wasm_bindgen(js_name = recordFailure)]
-    pub fn record_failure(&mut self, job: usize, cause: &str) -> Result<(), JsError> {
-        let run = self.run()?;
-        run.outcomes
-            .iter_mut()
-            .zip(&run.jobs)
-            .skip(job)
-            .take(1)
-            .for_each(|(slot, job)| *slot = Some(job.failed(cause)));
-        Ok(())
+    /// For a batch whose worker went down. Its jobs come up again, one at a time.
+    #[wasm_bindgen(js_name = recordCrash)]
+    pub fn record_crash(&mut self, first_job: usize, job_count: usize, cause: &str) -> Thrown<()> {
+        Ok(self.session.record_crash(first_job, job_count, cause)?)
     }
 
-    /// Whether some files were unlike the sample. `reconsider` then reads files again.
-    #[wasm_bindgen(js_name = hasSurprises)]
-    pub fn has_surprises(&self) -> bool {
-        self.run.as_ref().is_some_and(|run| run.surprises().next().is_some())
-    }
-
-    /// Call it after the last batch. If some files were unlike the sample, it gives a new plan to score instead.
-    pub fn reconsider(&mut self) -> Result<Option<Ts<Plan>>, JsError> {
-        let next = self.run.as_ref().and_then(|run| self.cohort.reconsider(run, &self.choices, &self.store));
-        let Some((plan, run)) = next else { return Ok(None) };
-        self.run = Some(run);
-        Ok(Some(plan.into_ts()?))
+    /// Call it after the last batch. If some files were unlike the first few, it gives a new plan to score instead.
+    pub fn reconsider(&mut self) -> Thrown<Option<Ts<Plan>>> {
+        self.session.reconsider(&self.store).as_ref().map(to_js).transpose()
     }
 
     /// The recorded scores. Of the choices, only `missing` counts here, so that it can change without a new run.
-    pub fn study(&mut self, choices: &Ts<Choices>) -> Result<Ts<Study>, JsError> {
-        let missing = choices.to_rust()?.missing;
-        Ok(self.run()?.study(missing).into_ts()?)
-    }
-
-    /// The same, to be sent to another worker.
-    #[wasm_bindgen(js_name = packedStudy)]
-    pub fn packed_study(&mut self, choices: &Ts<Choices>) -> Result<Ts<PackedStudy>, JsError> {
-        let missing = choices.to_rust()?.missing;
-        Ok(PackedStudy::from(self.run()?.study(missing)).into_ts()?)
+    pub fn study(&self, choices: &Ts<Choices>) -> Thrown<Ts<Study>> {
+        to_js(&self.session.run()?.study(checked(choices)?.missing))
     }
 
     /// Reads one case again, to draw it.
-    pub fn view(&mut self, id: &str) -> Result<CaseViewer, JsError> {
-        let store: ByteSource = self.store.clone().unchecked_into();
-        self.run()?.view(id, &store).map(CaseViewer).map_err(|message| JsError::new(&message))
+    pub fn view(&self, id: &str) -> Thrown<CaseViewer> {
+        Ok(CaseViewer(self.session.run()?.view(id, &self.store)?))
     }
 }
 
 /// Gives an opaque text for `MaskCohort.record`.
 #[wasm_bindgen(js_name = scoreBatch)]
-pub fn score_batch(payload: &str, store: &ByteSource) -> Result<String, JsError> {
+pub fn score_batch(payload: &str, store: &ByteSource) -> Thrown<String> {
     let (recipe, jobs): (Recipe, Vec<Job>) = serde_json::from_str(payload)?;
-    Ok(serde_json::to_string(&jobs.iter().map(|job| recipe.score(job, store)).collect::<Vec<_>>())?)
+    Ok(serde_json::to_string(&jobs.iter().map(|job| score_job(&recipe, job, store)).collect::<Vec<_>>())?)
 }
 
 #[wasm_bindgen]
@@ -191,12 +151,12 @@ pub struct CaseViewer(CaseView);
 
 #[wasm_bindgen]
 impl CaseViewer {
-    pub fn overview(&self, structure: &str, method: usize) -> Result<Ts<CaseOverview>, JsError> {
-        Ok(self.0.overview(structure, method).into_ts()?)
+    pub fn overview(&self, structure: &str, method: usize) -> Thrown<Ts<CaseOverview>> {
+        to_js(&self.0.overview(structure, method))
     }
 
-    pub fn outlines(&self, structure: &str, slice: u32) -> Result<Ts<SliceOutlines>, JsError> {
-        Ok(self.0.outlines(structure, slice).into_ts()?)
+    pub fn outlines(&self, structure: &str, slice: u32) -> Thrown<Ts<SliceOutlines>> {
+        to_js(&self.0.outlines(structure, slice))
     }
 
     /// The photograph as a PNG file.
@@ -207,9 +167,9 @@ impl CaseViewer {
 
 /// The text of a settings file, for the release that is running.
 #[wasm_bindgen(js_name = settingsFile)]
-pub fn settings_file(settings: &Ts<Settings>) -> Result<String, JsError> {
-    let Settings { reading, analysis, input_hashes, .. } = settings.to_rust()?;
-    Ok(Settings::new(reading, analysis, input_hashes).to_json())
+pub fn settings_file(settings: &Ts<Settings>) -> Thrown<String> {
+    let Settings { reading, pooling, analysis, input_hashes, .. } = checked(settings)?;
+    Ok(Settings { pooling, ..Settings::new(reading, analysis, input_hashes) }.to_json())
 }
 
 /// A synthetic cohort with a planted gap, as a zip.

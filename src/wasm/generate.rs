@@ -8,10 +8,10 @@ use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::ByteSource;
-use super::lists::{all_to_js, all_to_rust};
+use super::convert::{Thrown, all_from_js, all_to_js, checked, to_js};
 use crate::files::GivenFile;
 use crate::generate::{Model, ModelInfo, SampleOrder, SampleRecord, SampleSettings, SampledCloud, Sampler, Sampling};
-use crate::outline::{OpticMask, Point};
+use crate::optic::outline::{OpticMask, Point};
 
 #[derive(Serialize, Tsify)]
 pub struct ModelSummary {
@@ -47,7 +47,7 @@ impl GeneratedSample {
 
     pub(super) fn cloud(&self) -> Vec<Point> {
         let length = self.frames.length();
-        let last = self.frames.subarray(length.saturating_sub(3 * crate::outline::CLOUD_POINTS as u32), length);
+        let last = self.frames.subarray(length.saturating_sub(3 * crate::optic::outline::CLOUD_POINTS as u32), length);
         last.to_vec().as_chunks().0.to_vec()
     }
 }
@@ -69,11 +69,11 @@ impl DiffusionModel {
     }
 
     /// Opens a saved model, or a FairDiff checkpoint with its stats file.
-    pub fn open(files: Vec<Ts<GivenFile>>, source: &ByteSource) -> Result<Self, JsError> {
-        Ok(Model::open(&all_to_rust(&files)?, source)?.into())
+    pub fn open(files: Vec<Ts<GivenFile>>, source: &ByteSource) -> Thrown<Self> {
+        Ok(Model::open(&all_from_js(&files)?, source)?.into())
     }
 
-    pub fn summary(&self) -> Result<Ts<ModelSummary>, JsError> {
+    pub fn summary(&self) -> Thrown<Ts<ModelSummary>> {
         let with = |sampler| self.0.sampling(SampleSettings { sampler, ..SampleSettings::default() });
         let summary = ModelSummary {
             info: self.0.info().clone(),
@@ -82,22 +82,22 @@ impl DiffusionModel {
             default_ddim_steps: with(Some(Sampler::Ddim))?.steps,
             max_steps: self.0.schedule().betas.len() as u32,
         };
-        Ok(summary.into_ts()?)
+        to_js(&summary)
     }
 
     #[wasm_bindgen(js_name = toSafetensors)]
-    pub fn to_safetensors(&self) -> Result<Vec<u8>, JsError> {
+    pub fn to_safetensors(&self) -> Thrown<Vec<u8>> {
         Ok(self.0.to_safetensors()?)
     }
 
     /// `count` samples to make, of the named group or of all. They may be split between workers in any way.
-    pub fn orders(&self, count: u32, group: Option<String>) -> Result<Vec<Ts<SampleOrder>>, JsError> {
+    pub fn orders(&self, count: u32, group: Option<String>) -> Thrown<Vec<Ts<SampleOrder>>> {
         all_to_js(self.0.orders(count, group.as_deref())?)
     }
 
     /// The samples that bring every group up to the largest.
     #[wasm_bindgen(js_name = equalScaleOrders)]
-    pub fn equal_scale_orders(&self) -> Result<Vec<Ts<SampleOrder>>, JsError> {
+    pub fn equal_scale_orders(&self) -> Thrown<Vec<Ts<SampleOrder>>> {
         all_to_js(self.0.equal_scale_orders()?)
     }
 
@@ -106,9 +106,9 @@ impl DiffusionModel {
         &self,
         orders: Vec<Ts<SampleOrder>>,
         settings: Ts<SampleSettings>,
-    ) -> Result<Vec<Ts<GeneratedSample>>, JsError> {
-        let sampling = self.0.sampling(settings.to_rust()?)?;
-        let sample = |order| Ok(GeneratedSample::new(&sampling, &sampling.on_cpu(order)?).into_ts()?);
-        all_to_rust(&orders)?.into_iter().map(sample).collect()
+    ) -> Thrown<Vec<Ts<GeneratedSample>>> {
+        let sampling = self.0.sampling(checked(&settings)?)?;
+        let sample = |order| to_js(&GeneratedSample::new(&sampling, &sampling.on_cpu(order)?));
+        all_from_js(&orders)?.into_iter().map(sample).collect()
     }
 }

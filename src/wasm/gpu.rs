@@ -6,8 +6,8 @@ use serde::Deserialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
+use super::convert::{Thrown, all_from_js, all_to_js, checked, from_js};
 use super::generate::{DiffusionModel, GeneratedSample};
-use super::lists::{all_to_js, all_to_rust};
 use crate::generate::gpu::{Gpu, GpuDenoiser};
 use crate::generate::{Model, SampleOrder, SampleSettings, Start, Step};
 
@@ -26,7 +26,7 @@ pub struct DiffusionGpu(Gpu);
 
 #[wasm_bindgen]
 impl DiffusionGpu {
-    pub async fn open() -> Result<DiffusionGpu, JsError> {
+    pub async fn open() -> Thrown<DiffusionGpu> {
         Ok(Self(Gpu::open().await?))
     }
 
@@ -64,22 +64,18 @@ impl GpuDiffusionModel {
         &self,
         orders: Vec<Ts<SampleOrder>>,
         settings: Ts<SampleSettings>,
-    ) -> Result<Vec<Ts<GeneratedSample>>, JsError> {
-        let sampling = self.model.sampling(settings.to_rust()?)?;
-        let samples = sampling.on_gpu(&self.denoiser, &all_to_rust(&orders)?).await?;
+    ) -> Thrown<Vec<Ts<GeneratedSample>>> {
+        let sampling = self.model.sampling(checked(&settings)?)?;
+        let samples = sampling.on_gpu(&self.denoiser, &all_from_js(&orders)?).await?;
         all_to_js(samples.iter().map(|sample| GeneratedSample::new(&sampling, sample)))
     }
 
     /// Runs the chain from given inputs, in the model's units. With no settings, predicts the noise at the last time.
     #[wasm_bindgen(js_name = runChain)]
-    pub async fn run_chain(
-        &self,
-        input: Ts<ChainInput>,
-        settings: Option<Ts<SampleSettings>>,
-    ) -> Result<Vec<f32>, JsError> {
-        let ChainInput { latent, points, noise } = input.to_rust()?;
+    pub async fn run_chain(&self, input: Ts<ChainInput>, settings: Option<Ts<SampleSettings>>) -> Thrown<Vec<f32>> {
+        let ChainInput { latent, points, noise } = from_js(&input)?;
         let chain = match settings {
-            Some(settings) => self.model.sampling(settings.to_rust()?)?.chain,
+            Some(settings) => self.model.sampling(checked(&settings)?)?.chain,
             None => self.model.chain(vec![Step::predicting_noise(self.model.schedule())]),
         };
         let start = Start::given(&chain, latent, &points, noise)?;

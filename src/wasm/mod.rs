@@ -3,19 +3,21 @@
 mod analysis;
 mod check;
 mod cohort;
+mod convert;
+mod front_door;
 mod generate;
 #[cfg(feature = "gpu")]
 mod gpu;
-mod lists;
-mod packed;
 mod quality;
+mod remedy;
 mod sample_files;
+pub(crate) mod score_columns;
 mod store;
 mod training;
 
 use wasm_bindgen::prelude::*;
 
-pub use store::ByteSource;
+use store::ByteSource;
 
 /// Sends a panic's message to the console and to `report`. Without this a panic reads "unreachable".
 #[wasm_bindgen(js_name = onPanic)]

@@ -7,10 +7,10 @@ use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::ByteSource;
-use super::lists::{all_to_js, all_to_rust};
-use crate::cohort::SideChoice;
+use super::convert::{Thrown, all_from_js, all_to_js, checked, from_js, to_js};
 use crate::files::{self, Entry, FileProblem, GivenFile, Store};
 use crate::formats::{self, write};
+use crate::intake::SideChoice;
 use crate::quality::features::{pixel_picture, thumbnail};
 use crate::quality::intake::saved::Packed;
 use crate::quality::intake::{Extractor, SetLayout, SetPlan, read_set};
@@ -47,17 +47,17 @@ pub fn plan_quality_set(
     files: Vec<Ts<GivenFile>>,
     source: &ByteSource,
     masks: Option<Ts<SideChoice>>,
-) -> Result<Ts<SetPlan>, JsError> {
-    let files = all_to_rust(&files)?;
-    let choice = masks.as_ref().map(Ts::to_rust).transpose()?;
+) -> Thrown<Ts<SetPlan>> {
+    let files = all_from_js(&files)?;
+    let choice = masks.as_ref().map(checked).transpose()?;
     let plan = SetPlan::new(name, files::list(&files, source), choice.unwrap_or_default())?;
-    Ok(if masks.is_some() && plan.layout == SetLayout::Pictures { plan.as_masks(source)? } else { plan }.into_ts()?)
+    to_js(&if masks.is_some() && plan.layout == SetLayout::Pictures { plan.as_masks(source)? } else { plan })
 }
 
 /// Plans of at most `size` samples, for workers to read apart. None for a set that is one file.
 #[wasm_bindgen(js_name = splitQualityPlan)]
-pub fn split_quality_plan(plan: Ts<SetPlan>, size: usize) -> Result<Vec<Ts<SetPlan>>, JsError> {
-    all_to_js(plan.to_rust()?.parts(size))
+pub fn split_quality_plan(plan: Ts<SetPlan>, size: usize) -> Thrown<Vec<Ts<SetPlan>>> {
+    all_to_js(from_js(&plan)?.parts(size))
 }
 
 /// Reads a large matrix in pieces, so that JavaScript never holds a second copy of the whole.
@@ -94,20 +94,15 @@ impl FeatureExtractor {
         name: &str,
         bytes: Vec<u8>,
         preprocessing: Option<Ts<crate::quality::features::Preprocessing>>,
-    ) -> Result<Self, JsError> {
-        let preprocessing = preprocessing.as_ref().map(Ts::to_rust).transpose()?;
+    ) -> Thrown<Self> {
+        let preprocessing = preprocessing.as_ref().map(from_js).transpose()?;
         Ok(Self(Extractor::Network(crate::quality::features::Network::load(name, bytes, preprocessing)?.into())))
     }
 
-    pub fn read(
-        &self,
-        plan: Ts<SetPlan>,
-        source: &ByteSource,
-        listener: Option<StageListener>,
-    ) -> Result<QualitySet, JsError> {
+    pub fn read(&self, plan: Ts<SetPlan>, source: &ByteSource, listener: Option<StageListener>) -> Thrown<QualitySet> {
         let mut on_stage = forward(listener);
         let on_progress = &mut |done, total| on_stage("Reading", done, total);
-        Ok(QualitySet(read_set(&plan.to_rust()?, &self.0, &Piecewise(source), on_progress)?.into()))
+        Ok(QualitySet(read_set(&from_js(&plan)?, &self.0, &Piecewise(source), on_progress)?.into()))
     }
 }
 
@@ -133,7 +128,7 @@ impl QualitySet {
 
     /// From feature vectors, one after another.
     #[wasm_bindgen(js_name = fromRows)]
-    pub fn from_rows(values: &[f64], dimension: usize) -> Result<Self, JsError> {
+    pub fn from_rows(values: &[f64], dimension: usize) -> Thrown<Self> {
         let mut set = SampleSet::default();
         for (row, values) in (1..).zip(values.chunks(dimension.max(1))) {
             set.push(&FeatureOrigin::Given, format!("row {row}"), SampleValues::compact(values))?;
@@ -147,7 +142,7 @@ impl QualitySet {
     }
 
     /// Adds what another set's `pack` gave.
-    pub fn append(&mut self, array: Vec<u8>, description: String) -> Result<(), JsError> {
+    pub fn append(&mut self, array: Vec<u8>, description: String) -> Thrown<()> {
         Ok(Arc::make_mut(&mut self.0).append(Packed { array, description }.unpack("packed samples")?)?)
     }
 
@@ -158,7 +153,7 @@ impl QualitySet {
 
     /// The files that gave no sample.
     #[wasm_bindgen(js_name = leftOut)]
-    pub fn left_out(&self) -> Result<Vec<Ts<FileProblem>>, JsError> {
+    pub fn left_out(&self) -> Thrown<Vec<Ts<FileProblem>>> {
         all_to_js(self.0.left_out.clone())
     }
 
@@ -179,8 +174,8 @@ impl QualitySet {
 
 /// A small PNG of an image file.
 #[wasm_bindgen(js_name = imageThumbnail)]
-pub fn image_thumbnail(entry: Ts<Entry>, source: &ByteSource) -> Result<Vec<u8>, JsError> {
-    let entry = entry.to_rust()?;
+pub fn image_thumbnail(entry: Ts<Entry>, source: &ByteSource) -> Thrown<Vec<u8>> {
+    let entry = from_js(&entry)?;
     Ok(write::png(&thumbnail(&formats::read_image(&entry.path, &entry.read(source)?)?)))
 }
 
@@ -196,13 +191,13 @@ impl QualityComparison {
         generated: &QualitySet,
         options: Option<Ts<QualityOptions>>,
         listener: Option<StageListener>,
-    ) -> Result<Self, JsError> {
-        let options = options.as_ref().map(Ts::to_rust).transpose()?.unwrap_or_default();
+    ) -> Thrown<Self> {
+        let options = options.as_ref().map(checked).transpose()?.unwrap_or_default();
         Ok(Self(Comparison::new([real.0.clone(), generated.0.clone()], options, &mut forward(listener))?))
     }
 
-    pub fn summary(&self) -> Result<Ts<QualitySummary>, JsError> {
-        Ok(self.0.summary().into_ts()?)
+    pub fn summary(&self) -> Thrown<Ts<QualitySummary>> {
+        to_js(&self.0.summary())
     }
 }
 
@@ -229,17 +224,17 @@ impl QualityRun {
     }
 
     #[wasm_bindgen(js_name = setOptions)]
-    pub fn set_options(&mut self, options: Ts<QualityOptions>) -> Result<(), JsError> {
-        Ok(self.0.set_options(options.to_rust()?)?)
+    pub fn set_options(&mut self, options: Ts<QualityOptions>) -> Thrown<()> {
+        Ok(self.0.set_options(checked(&options)?)?)
     }
 
     #[wasm_bindgen(js_name = setGrouping)]
-    pub fn set_grouping(&mut self, files: Vec<Ts<CaseTableFile>>, choice: Ts<GroupChoice>) -> Result<(), JsError> {
+    pub fn set_grouping(&mut self, files: Vec<Ts<CaseTableFile>>, choice: Ts<GroupChoice>) -> Thrown<()> {
         let mut tables = [None, None];
-        for CaseTableFile { side, path, bytes } in all_to_rust(&files)? {
+        for CaseTableFile { side, path, bytes } in all_from_js(&files)? {
             tables[side as usize] = Some(CaseTable::read(&path, &bytes.to_vec())?);
         }
-        self.0.set_grouping(tables, choice.to_rust()?);
+        self.0.set_grouping(tables, checked(&choice)?);
         Ok(())
     }
 
@@ -250,37 +245,37 @@ impl QualityRun {
     }
 
     #[wasm_bindgen(js_name = nextWork)]
-    pub fn next_work(&self) -> Result<Ts<QualityWork>, JsError> {
-        Ok(self.0.next_work().into_ts()?)
+    pub fn next_work(&self) -> Thrown<Ts<QualityWork>> {
+        to_js(&self.0.next_work())
     }
 
-    pub fn record(&mut self, side: Ts<SetSide>, set: &QualitySet) -> Result<(), JsError> {
-        self.0.record(side.to_rust()?, set.0.clone());
+    pub fn record(&mut self, side: Ts<SetSide>, set: &QualitySet) -> Thrown<()> {
+        self.0.record(from_js(&side)?, set.0.clone());
         Ok(())
     }
 
-    pub fn compute(&mut self, listener: Option<StageListener>) -> Result<Ts<QualityStep>, JsError> {
-        Ok(self.0.compute(&mut forward(listener))?.into_ts()?)
+    pub fn compute(&mut self, listener: Option<StageListener>) -> Thrown<Ts<QualityStep>> {
+        to_js(&self.0.compute(&mut forward(listener))?)
     }
 
     /// Both sets on a plane, once they have been compared.
-    pub fn projection(&self, listener: Option<StageListener>) -> Result<Ts<SetProjection>, JsError> {
-        Ok(self.0.comparison()?.projection(&mut forward(listener)).into_ts()?)
+    pub fn projection(&self, listener: Option<StageListener>) -> Thrown<Ts<SetProjection>> {
+        to_js(&self.0.comparison()?.projection(&mut forward(listener)))
     }
 
-    pub fn finish(&self) -> Result<Ts<QualityReport>, JsError> {
-        Ok(self.0.finish()?.into_ts()?)
+    pub fn finish(&self) -> Thrown<Ts<QualityReport>> {
+        to_js(&self.0.finish()?)
     }
 }
 
 #[wasm_bindgen(js_name = qualityJson)]
-pub fn quality_json(report: Ts<QualityReport>) -> Result<String, JsError> {
-    Ok(report.to_rust()?.to_json())
+pub fn quality_json(report: Ts<QualityReport>) -> Thrown<String> {
+    Ok(from_js(&report)?.to_json())
 }
 
 #[wasm_bindgen(js_name = qualityCsv)]
-pub fn quality_csv(report: Ts<QualityReport>) -> Result<String, JsError> {
-    Ok(report.to_rust()?.to_csv())
+pub fn quality_csv(report: Ts<QualityReport>) -> Thrown<String> {
+    Ok(from_js(&report)?.to_csv())
 }
 
 /// Drawn pictures to try: `real.zip`, `generated.zip` and `cases.csv`.

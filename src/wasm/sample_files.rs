@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
+use super::convert::{Thrown, all_from_js, all_to_js, from_js, to_js};
 use super::generate::GeneratedSample;
-use super::lists::{all_to_js, all_to_rust};
 use super::store::io_error;
 use crate::formats::write::ZipWriter;
 use crate::generate::{self, ModelInfo, SampleFormat, SampleRecord};
-use crate::outline::OpticMask;
+use crate::optic::outline::OpticMask;
 
 #[derive(Serialize, Deserialize, Tsify)]
 pub struct SampleFile {
@@ -33,19 +33,19 @@ pub fn sample_files(
     info: Ts<ModelInfo>,
     sample: Ts<GeneratedSample>,
     formats: Vec<Ts<SampleFormat>>,
-) -> Result<Vec<Ts<SampleFile>>, JsError> {
-    let (info, sample) = (info.to_rust()?, sample.to_rust()?);
+) -> Thrown<Vec<Ts<SampleFile>>> {
+    let (info, sample) = (from_js(&info)?, from_js(&sample)?);
     let cloud = sample.cloud();
     let mask = OpticMask::fill(&cloud, info.canvas.size).ok();
     let file = |format: SampleFormat| format.file(&info, &sample.record, &cloud, mask.as_ref());
-    all_to_js(all_to_rust(&formats)?.into_iter().filter_map(file).map(SampleFile::new))
+    all_to_js(all_from_js(&formats)?.into_iter().filter_map(file).map(SampleFile::new))
 }
 
 /// The CSV that lists the samples and marks them as synthetic.
 #[wasm_bindgen(js_name = sampleTable)]
-pub fn sample_table(info: Ts<ModelInfo>, records: Vec<Ts<SampleRecord>>) -> Result<Ts<SampleFile>, JsError> {
-    let table = generate::sample_table(&info.to_rust()?, &all_to_rust(&records)?);
-    Ok(SampleFile::new((generate::SAMPLE_TABLE_NAME.into(), table)).into_ts()?)
+pub fn sample_table(info: Ts<ModelInfo>, records: Vec<Ts<SampleRecord>>) -> Thrown<Ts<SampleFile>> {
+    let table = generate::sample_table(&from_js(&info)?, &all_from_js(&records)?);
+    to_js(&SampleFile::new((generate::SAMPLE_TABLE_NAME.into(), table)))
 }
 
 #[wasm_bindgen]
@@ -77,12 +77,12 @@ impl SampleZip {
         Self(ZipWriter::new(BufWriter::with_capacity(PIECE_BYTES, listener)))
     }
 
-    pub fn add(&mut self, files: Vec<Ts<SampleFile>>) -> Result<(), JsError> {
-        Ok(all_to_rust(&files)?.iter().try_for_each(|file| self.0.add(&file.path, &file.bytes.to_vec()))?)
+    pub fn add(&mut self, files: Vec<Ts<SampleFile>>) -> Thrown<()> {
+        Ok(all_from_js(&files)?.iter().try_for_each(|file| self.0.add(&file.path, &file.bytes.to_vec()))?)
     }
 
     /// Gives the listener the last pieces.
-    pub fn finish(self) -> Result<(), JsError> {
+    pub fn finish(self) -> Thrown<()> {
         Ok(self.0.finish()?.flush()?)
     }
 }

@@ -1,11 +1,11 @@
 //! Training the diffusion model on a user's masks.
 
-use tsify::{Ts, Tsify};
+use tsify::Ts;
 use wasm_bindgen::prelude::*;
 
 use super::ByteSource;
+use super::convert::{Thrown, all_from_js, from_js, thrown, to_js};
 use super::generate::DiffusionModel;
-use super::lists::all_to_rust;
 use crate::files::{self, Entry, GivenFile};
 use crate::formats::{self, FileKind};
 use crate::generate::{
@@ -27,9 +27,9 @@ pub struct TrainingReader {
 impl TrainingReader {
     /// `labels` is as on the command line. Without it, the encoding is worked out from the masks.
     #[wasm_bindgen(constructor)]
-    pub fn new(files: Vec<Ts<GivenFile>>, source: ByteSource, labels: Option<String>) -> Result<Self, JsError> {
-        let labels = labels.map(|labels| labels.parse()).transpose().map_err(|cause: String| JsError::new(&cause))?;
-        let listing = files::list(&all_to_rust(&files)?, &source);
+    pub fn new(files: Vec<Ts<GivenFile>>, source: ByteSource, labels: Option<String>) -> Thrown<Self> {
+        let labels = labels.map(|labels| labels.parse()).transpose().map_err(|cause: String| thrown(&cause))?;
+        let listing = files::list(&all_from_js(&files)?, &source);
         let files = TrainingFiles::new(&listing, labels, &source)?;
         let tables =
             listing.entries.into_iter().filter(|entry| formats::kind(&entry.path) == FileKind::Table).collect();
@@ -50,7 +50,7 @@ impl TrainingReader {
     }
 
     /// Reads what is left, and joins any case tables that came with the masks.
-    pub fn finish(mut self) -> Result<TrainingSession, JsError> {
+    pub fn finish(mut self) -> Thrown<TrainingSession> {
         self.read(usize::MAX);
         let mut set = self.files.into_set(self.masks);
         for table in &self.tables {
@@ -77,8 +77,8 @@ pub struct TrainingSession {
 #[wasm_bindgen]
 impl TrainingSession {
     #[wasm_bindgen(js_name = addTables)]
-    pub fn add_tables(&mut self, files: Vec<Ts<GivenFile>>, source: &ByteSource) -> Result<(), JsError> {
-        let listing = files::list(&all_to_rust(&files)?, source);
+    pub fn add_tables(&mut self, files: Vec<Ts<GivenFile>>, source: &ByteSource) -> Thrown<()> {
+        let listing = files::list(&all_from_js(&files)?, source);
         listing.problems.into_iter().next().map_or(Ok(()), Err)?;
         Ok(listing.entries.iter().try_for_each(|entry| self.set.add_table(entry, source))?)
     }
@@ -91,14 +91,14 @@ impl TrainingSession {
 
     /// Chooses the column that the next training takes its groups from.
     #[wasm_bindgen(js_name = groupBy)]
-    pub fn group_by(&mut self, column: Option<String>) -> Result<Ts<TrainingSummary>, JsError> {
+    pub fn group_by(&mut self, column: Option<String>) -> Thrown<Ts<TrainingSummary>> {
         let (cases, summary) = self.set.cases(column.as_deref())?;
         (self.cases, self.attribute) = (cases, summary.attribute.clone());
-        Ok(summary.into_ts()?)
+        to_js(&summary)
     }
 
     /// Starts a new model.
-    pub fn start(&mut self, steps: u32, seed: u32) -> Result<(), JsError> {
+    pub fn start(&mut self, steps: u32, seed: u32) -> Thrown<()> {
         self.trainer = Some(Trainer::new(&self.cases, self.attribute.clone(), ModelSource::UserMasks, steps, seed)?);
         Ok(())
     }
@@ -109,11 +109,11 @@ impl TrainingSession {
     }
 
     /// A copy of the model as trained so far.
-    pub fn model(&self) -> Result<DiffusionModel, JsError> {
+    pub fn model(&self) -> Thrown<DiffusionModel> {
         Ok(self
             .trainer
             .as_ref()
-            .ok_or_else(|| JsError::new("no training has started. Call start first"))?
+            .ok_or_else(|| thrown("no training has started. Call start first"))?
             .model()
             .clone()
             .into())
@@ -121,16 +121,16 @@ impl TrainingSession {
 
     /// Throws unless these masks are the model's own training set.
     #[wasm_bindgen(js_name = copyCheck)]
-    pub fn copy_check(&self, model: Ts<ModelInfo>) -> Result<SampleCopyCheck, JsError> {
-        Ok(SampleCopyCheck(CopyCheck::new(&model.to_rust()?, &self.cases)?))
+    pub fn copy_check(&self, model: Ts<ModelInfo>) -> Thrown<SampleCopyCheck> {
+        Ok(SampleCopyCheck(CopyCheck::new(&from_js(&model)?, &self.cases)?))
     }
 }
 
 /// Why the model's samples cannot be checked for copies against the masks with this `TrainingSummary.fingerprint`.
 /// Nothing if they can.
 #[wasm_bindgen(js_name = whyNotChecked)]
-pub fn why_not_checked(model: Ts<ModelInfo>, fingerprint: Option<String>) -> Result<Option<String>, JsError> {
-    Ok(model.to_rust()?.confirm_training_masks(fingerprint.as_deref()).err().map(|cause| cause.to_string()))
+pub fn why_not_checked(model: Ts<ModelInfo>, fingerprint: Option<String>) -> Thrown<Option<String>> {
+    Ok(from_js(&model)?.confirm_training_masks(fingerprint.as_deref()).err().map(|cause| cause.to_string()))
 }
 
 /// Measures one model's samples against its training masks.
@@ -140,12 +140,12 @@ pub struct SampleCopyCheck(CopyCheck);
 #[wasm_bindgen]
 impl SampleCopyCheck {
     #[wasm_bindgen(js_name = realDistances)]
-    pub fn real_distances(&self) -> Result<Ts<RealDistances>, JsError> {
-        Ok(self.0.real.into_ts()?)
+    pub fn real_distances(&self) -> Thrown<Ts<RealDistances>> {
+        to_js(&self.0.real)
     }
 
     /// The training mask nearest to a sample's `outlines`.
-    pub fn nearest(&self, outlines: &[f32]) -> Result<Option<Ts<NearestTrainingMask>>, JsError> {
-        Ok(self.0.nearest(outlines.as_chunks().0).map(|nearest| nearest.into_ts()).transpose()?)
+    pub fn nearest(&self, outlines: &[f32]) -> Thrown<Option<Ts<NearestTrainingMask>>> {
+        self.0.nearest(outlines.as_chunks().0).map(|nearest| to_js(&nearest)).transpose()
     }
 }

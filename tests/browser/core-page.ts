@@ -1,7 +1,7 @@
 // The JS package in a blank page, for what the page's own controls do not reach. The benchmarks use it too.
 import path from "node:path";
 import type { JSHandle, Page } from "@playwright/test";
-import type * as segfair from "segfair";
+import type * as segfair from "segfair/internal";
 import { wasmFolder } from "../../scripts/wasm.ts";
 
 export type Core = JSHandle<typeof segfair>;

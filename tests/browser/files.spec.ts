@@ -31,8 +31,8 @@ test("a dropped folder is listed whole, from a host and from disk", async ({ pag
 test("a zip too large to read at once gives the scores of its files", async ({ page }) => {
   const caseCount = 400;
   const { exampleCohort: zipped } = (await import(
-    new URL("../../pkg/node.js", import.meta.url).href
-  )) as typeof import("segfair");
+    new URL("../../pkg/internal-node.js", import.meta.url).href
+  )) as typeof import("segfair/internal");
   const zip = test.info().outputPath("cohort.zip");
   writeFileSync(zip, zipped(caseCount, 1));
   expect(statSync(zip).size).toBeGreaterThan(2 * 2 ** 20);

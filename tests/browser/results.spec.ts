@@ -1,25 +1,11 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import type { Locator, Page } from "@playwright/test";
+import { readFileSync } from "node:fs";
+import type { Page } from "@playwright/test";
 import type { Analysis } from "segfair";
 import { downloaded, drop, expect, expectAccessible, openPage, segfair, test } from "./fixtures.ts";
+import { exportButton, finished, save, section, shared } from "./results.ts";
 import { scoreTable } from "./score-table.ts";
 
 const cohort = scoreTable({ cases: 400, methods: 2, structures: ["cup", "rim"], seed: 7 });
-
-function save(name: string, text: string): string {
-  mkdirSync(test.info().outputDir, { recursive: true });
-  writeFileSync(test.info().outputPath(name), text);
-  return test.info().outputPath(name);
-}
-
-const section = (page: Page, name: string): Locator => page.getByRole("region", { name, exact: true });
-const exportButton = (page: Page, name: string): Locator =>
-  page.getByRole("group", { name: "Download" }).getByRole("button", { name, exact: true });
-
-async function finished(page: Page): Promise<void> {
-  await expect(section(page, "All cases")).toBeVisible();
-  await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
-}
 
 async function show(page: Page, file = save("scores.csv", cohort), workers?: number): Promise<string> {
   await openPage(page, "score", workers);
@@ -122,7 +108,7 @@ test("opens the cases behind a cell or a point, by mouse and keyboard", async ({
   await expect(race.locator("td.worst button").first()).toBeFocused();
 });
 
-test("draws and saves every chart", async ({ page }) => {
+test("draws and saves every chart, without case ids", async ({ page }) => {
   await show(page);
   const race = section(page, "Race");
   for (const [name, points] of [
@@ -134,6 +120,8 @@ test("draws and saves every chart", async ({ page }) => {
   ] as const) {
     await race.getByRole("combobox", { name: "Chart" }).selectOption(name);
     await expect(race.getByRole("img", { name: `${name}: cup by race` }).locator("[data-target]")).toHaveCount(points);
+    const saved = String(await downloaded(race.getByRole("button", { name: `Save as SVG: ${name}: cup` })));
+    expect([saved.includes("<circle"), /eye\d/.test(saved)]).toEqual([true, false]);
   }
   expect(String(await downloaded(race.getByRole("button", { name: "Save as SVG" }).first()))).toContain("model 2");
   expect((await downloaded(race.getByRole("button", { name: "Save as PNG" }).first())).toString("latin1", 1, 4)).toBe(
@@ -158,9 +146,8 @@ test("saves what the command line saves, and keeps names as text", async ({ page
   ]);
   segfair("compare", file, ...flags);
   for (const [button, own] of Object.entries(buttons)) {
-    expect(String(await downloaded(exportButton(page, button)))).toBe(
-      readFileSync(test.info().outputPath(own), "utf8"),
-    );
+    const saved = own === "t.html" ? await shared(page) : String(await downloaded(exportButton(page, button)));
+    expect(saved).toBe(readFileSync(test.info().outputPath(own), "utf8"));
   }
   await page.goto(`file://${test.info().outputPath("t.html")}`);
   await expect(page.getByRole("columnheader", { name }).first()).toBeVisible();
@@ -183,4 +170,60 @@ test("scrolls and sorts the per-case list", async ({ page }) => {
   await page.keyboard.press("End");
   await expect(list.locator("[aria-rowindex='1601']")).toContainText(Math.max(...dice).toFixed(4));
   await expect(list.locator("tbody tr")).toHaveCount(14);
+});
+
+test("a download has the bins that were just typed, and waits while they are unclear", async ({ page }) => {
+  await show(page);
+  const edges = page.getByLabel("Split age at");
+  await edges.fill("41 62.5");
+  expect(String(await downloaded(exportButton(page, "Markdown")))).toContain("41 to under 62.5");
+  const downloads: string[] = [];
+  page.on("download", (download) => downloads.push(download.suggestedFilename()));
+  for (const unclear of ["62,5", "50 62,5", "60 40", "old"]) {
+    await edges.fill(unclear);
+    await exportButton(page, "CSV").click();
+    await expect(edges).toBeFocused();
+    await expect(page.locator("input:invalid")).toHaveCount(1);
+  }
+  await edges.fill("40,50,60");
+  expect(String(await downloaded(exportButton(page, "Markdown")))).toContain("50 to 59");
+  expect(downloads).toEqual(["segfair-tables.md"]);
+});
+
+test("a tiny group is named and the large ones are compared, and groups can be merged or left out", async ({
+  page,
+}) => {
+  await show(page, save("scores.csv", cohort.replaceAll(/(,eye[012],.*,px,)\w+/g, "$1Pacific")));
+  const race = section(page, "Race");
+  await expect(race.locator(".remark")).toContainText(
+    /narrowed as the worst group got better.*too few patients: “Pacific”/,
+  );
+
+  await page.getByText("Merge or leave out groups").click();
+  const groups = page.getByRole("group", { name: "Groups of race" });
+  for (const name of ["Asian", "Pacific"]) await groups.getByRole("checkbox", { name }).check();
+  await groups.getByRole("button", { name: "Merge" }).click();
+  const count = cupsOf("Asian").filter(({ id }) => !/^eye[012]$/.test(id)).length + 3;
+  await expect(race.getByRole("columnheader", { name: `Asian + Pacific n = ${count} Dice` })).toBeVisible();
+  await groups.getByRole("button", { name: "Undo" }).click();
+  await groups.getByRole("checkbox", { name: "Black" }).check();
+  await groups.getByRole("button", { name: "Leave out" }).click();
+  await expect(race).toContainText("Left out by choice, and counted in Overall only: “Black”");
+  await expect(race.getByRole("columnheader", { name: "Black" })).toHaveCount(0);
+  await expectAccessible(page);
+});
+
+test("headings count the cases in a mean, the methods name only given metrics, and failure is no fairness", async ({
+  page,
+}) => {
+  const rows = Array.from(
+    { length: 60 },
+    (_, row) => `c${row},${row < 4 ? "absent," : "missed,0"},${row % 2 ? "F" : "M"}`,
+  );
+  await show(page, save("scores.csv", ["id,status,dice,sex", ...rows].join("\n")));
+  await expect(section(page, "Sex").getByRole("columnheader", { name: "F n = 28" })).toBeVisible();
+  await expect(section(page, "Sex").locator(".verdict")).toContainText("every group fails");
+  await page.getByText("Methods, in a paragraph").click();
+  await expect(page.locator(".methods-paragraph")).toContainText("overlap 0");
+  await expect(page.locator(".methods-paragraph")).not.toContainText("HD95");
 });

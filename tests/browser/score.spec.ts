@@ -24,6 +24,9 @@ test("the example is labelled synthetic, and shows its planted gap and the cases
   await expect(page.getByText("Synthetic data", { exact: true })).toBeVisible();
   const site = page.getByRole("region", { name: "Site", exact: true });
   await expect(site).toContainText(/There is a gap by site: .* worse for “C”/);
+  await expect(site.locator(".remark")).toContainText(
+    "to rebalanced, the Dice gap narrowed as the worst group got better",
+  );
 
   const cups = rowsOf(await perCaseCsv(page)).filter((row) => row.method === "baseline" && row.structure === "cup");
   const [worst, next] = cups.sort((a, b) => Number(a.dice) - Number(b.dice)).map(({ id }) => id);

@@ -1,6 +1,6 @@
 //! One table, in the ways that people's tools and habits deliver it.
 
-use segfair::check::{CheckRule, read_tables};
+use segfair::internal::check::{CheckRule, read_tables};
 
 use crate::render::{workbook, workbook_cell};
 use crate::{check, rules_found};
@@ -13,7 +13,7 @@ Rim,Ours,0.819,0.826,0.809,0.713,0.721,0.701";
 
 fn reading(input: impl AsRef<[u8]>) -> Vec<String> {
     let scores = check(input).tables.into_iter().flat_map(|table| table.scores).filter(|score| score.checked);
-    let line = |it: segfair::check::PublishedScore| {
+    let line = |it: segfair::internal::check::PublishedScore| {
         let (block, method) = (it.block.to_lowercase(), it.method.split([' ', '*']).next().unwrap().to_owned());
         format!("{} {method} {:?} {} {:.5}", block.trim_start_matches("optic "), it.group, it.metric, it.value)
     };

@@ -1,7 +1,7 @@
 //! Arbitrary text never panics, and input past the limits is refused.
 
 use proptest::prelude::*;
-use segfair::check::{CheckError, MAX_CELLS, MAX_INPUT_BYTES, check_tables, read_tables};
+use segfair::internal::check::{CheckError, MAX_CELLS, MAX_INPUT_BYTES, check_tables, read_tables};
 
 use crate::cohort::Paper;
 use crate::render::{FORMS, LAYOUTS, Sheet};
@@ -48,7 +48,7 @@ proptest! {
 
 #[test]
 fn tables_that_a_program_left_ragged() {
-    let mut tables = read_tables(segfair::check::EXAMPLE.as_bytes()).unwrap();
+    let mut tables = read_tables(segfair::internal::check::EXAMPLE.as_bytes()).unwrap();
     tables[0].rows[3].clear();
     tables[1].header_rows = 99;
     tables[2].columns.truncate(4);

@@ -12,7 +12,7 @@ mod render;
 mod rules;
 mod sums;
 
-use segfair::check::{CheckReport, CheckRule, GroupSizes, check_tables, read_tables};
+use segfair::internal::check::{CheckReport, CheckRule, GroupSizes, check_tables, read_tables};
 
 fn check_sized(text: impl AsRef<[u8]>, sizes: &[&str]) -> CheckReport {
     let sizes: Vec<GroupSizes> = sizes.iter().map(|sizes| sizes.parse().unwrap()).collect();

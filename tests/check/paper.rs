@@ -1,7 +1,7 @@
 //! What interval arithmetic, done apart from this code, finds in the four tables of FairDiff's supplement.
 
-use segfair::check::{CheckReport, CheckRule, EXAMPLE, PrintedTable, check_tables, read_tables};
-use segfair::fairness::equity::EquityFormula;
+use segfair::internal::check::{CheckReport, CheckRule, EXAMPLE, PrintedTable, check_tables, read_tables};
+use segfair::internal::fairness::equity::EquityFormula;
 
 use crate::{check, check_sized, rules_found, support};
 

@@ -1,6 +1,6 @@
 //! Honest tables give no finding in any layout or format, and planted errors are found.
 
-use segfair::check::{CheckReport, CheckRule, CheckVerdict};
+use segfair::internal::check::{CheckReport, CheckRule, CheckVerdict};
 
 use crate::cohort::{Entry, FORMULAS, Paper, SCALED, equity_scaled};
 use crate::render::{FORMS, Form, LAYOUTS, Sheet};

@@ -2,13 +2,18 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use segfair::check::{CheckReport, CheckRule, CheckVerdict, CohortMeans, check_tables, read_tables};
-use segfair::fairness::equity::EquityFormula;
-use segfair::fairness::{Analyser, AnalysisOptions, EmptyMaskRule, Hd95Variant, Metric};
-use segfair::report::{ExportFormat, export};
-use segfair::scores::{Attribute, CaseScore, Measures, Status, Study, Unit, per_case_csv};
+use segfair::internal::cases::Attribute;
+use segfair::internal::check::{CheckReport, CheckRule, CheckVerdict, CohortMeans, check_tables, read_tables};
+use segfair::internal::fairness::equity::EquityFormula;
+use segfair::internal::fairness::{Analyser, AnalysisOptions};
+use segfair::internal::metrics::{EmptyMaskRule, Hd95Variant, Measures, Metric, Status, Unit};
+use segfair::internal::report::{ExportFormat, export};
+use segfair::internal::study::{Study, per_case_csv};
 
 use crate::{rules_found, support};
+
+/// With its method, case and structure.
+type CaseScore = ([u32; 3], (Status, Measures));
 
 fn score(method: u32, case: u32, structure: u32, status: Status, dice: f64) -> CaseScore {
     let distance = 20.0 * (1.0 - dice);
@@ -22,26 +27,24 @@ fn score(method: u32, case: u32, structure: u32, status: Status, dice: f64) -> C
         ..Measures::default()
     };
     let measures = if status == Status::Absent { Measures::default() } else { measures };
-    CaseScore { method, case, structure, status, measures }
+    ([method, case, structure], (status, measures))
 }
 
-fn study(methods: &[&str], structures: &[&str], scores: Vec<CaseScore>, attributes: &[(&str, Vec<&str>)]) -> Study {
+fn study(methods: &[&str], structures: &[&str], mut scores: Vec<CaseScore>, attributes: &[(&str, Vec<&str>)]) -> Study {
     let owned = |names: &[&str]| names.iter().map(ToString::to_string).collect();
+    scores.sort_by_key(|&(place, _)| place);
     Study {
         methods: owned(methods),
         case_ids: (0..attributes[0].1.len()).map(|case| format!("case{case}")).collect(),
         structures: owned(structures),
-        scores,
+        scores: std::sync::Arc::new(scores.into_iter().map(|(_, score)| score).collect()),
         attributes: attributes
             .iter()
             .map(|(name, cells)| Attribute { name: name.to_string(), cells: owned(cells) })
             .collect(),
         unit: Some(Unit::Px),
         nsd_tolerance: Some(2.0),
-        failed_cases: Vec::new(),
-        notes: Vec::new(),
-        input_hashes: Vec::new(),
-        synthetic: false,
+        ..Study::default()
     }
 }
 
@@ -148,7 +151,7 @@ fn our_own_exports_read_back_clean_and_match_their_cohort() {
             resamples: if seed % 8 == 0 { 200 } else { 0 },
             ..AnalysisOptions::default()
         };
-        let analysis = Analyser::new(&study, &options).unwrap().analyse().unwrap();
+        let analysis = Analyser::new(&study, &options).unwrap().analyse();
         for format in [ExportFormat::Latex, ExportFormat::Markdown] {
             let text = export(&analysis, format);
             for (report, has_cohort) in [(crate::check(&text), false), (check_against(&text, &study), true)] {

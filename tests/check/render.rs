@@ -199,7 +199,7 @@ pub fn workbook(rows: &[String]) -> Vec<u8> {
         <fonts><font/><font><b/></font></fonts><cellXfs><xf numFmtId='0' fontId='0'/><xf numFmtId='0' fontId='1'/>\
         <xf numFmtId='164' fontId='0'/><xf numFmtId='10' fontId='0'/></cellXfs></styleSheet>";
     let data = format!("<worksheet><sheetData><row>{}</row></sheetData></worksheet>", rows.join("</row><row>"));
-    segfair::formats::write::zip([
+    segfair::internal::formats::write::zip([
         ("_rels/.rels", link("officeDocument", "xl/workbook.xml")),
         ("xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/sheet1.xml")),
         ("xl/workbook.xml", format!("<workbook xmlns:r='{relations}'>{sheets}</workbook>")),

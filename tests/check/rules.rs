@@ -1,8 +1,8 @@
 //! Each rule on tables small enough to work out on paper.
 
-use segfair::check::CheckRule::{Bold, DiceIou, EsFormula, GroupShare, OverallRange, ScoreRange};
-use segfair::check::{CellPlace, CheckVerdict, ColumnKind, check_tables, read_tables};
-use segfair::fairness::equity::EquityFormula;
+use segfair::internal::check::CheckRule::{Bold, DiceIou, EsFormula, GroupShare, OverallRange, ScoreRange};
+use segfair::internal::check::{CellPlace, CheckVerdict, ColumnKind, check_tables, read_tables};
+use segfair::internal::fairness::equity::EquityFormula;
 
 use crate::{check, check_sized, rules_found};
 

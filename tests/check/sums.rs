@@ -1,7 +1,7 @@
 //! Rows and columns that add up the others hold no scores.
 
-use segfair::check::CheckRule::{OverallRange, ScoreRange};
-use segfair::check::{CheckReport, CheckVerdict};
+use segfair::internal::check::CheckRule::{OverallRange, ScoreRange};
+use segfair::internal::check::{CheckReport, CheckVerdict};
 
 use crate::{check, rules_found};
 

@@ -1,17 +1,20 @@
-use segfair::fairness::cases::CaseQuery;
-use segfair::fairness::results::{Analysis, Disparity, GapStory, Verdict};
-use segfair::fairness::{Analyser, AnalysisOptions, EmptyMaskRule, Metric, PatientSource};
-use segfair::report::{case_list, prose};
-use segfair::scores::{Status, Study};
+use segfair::ChosenGroups;
+use segfair::internal::cases::PatientSource;
+use segfair::internal::fairness::cases::CaseQuery;
+use segfair::internal::fairness::results::{Analysis, Disparity, GapStory, Verdict};
+use segfair::internal::fairness::{Analyser, AnalysisOptions};
+use segfair::internal::metrics::{EmptyMaskRule, Metric, Status};
+use segfair::internal::report::{AnalysisReport, case_list};
+use segfair::internal::study::Study;
 
-use crate::studies::{analyse, assert_near, noise, repeated, study};
+use crate::studies::{analyse, assert_near, edit, noise, repeated, study};
 
 fn disparity(analysis: &Analysis) -> &Disparity {
     analysis.attributes[0].scores[0].disparity.as_ref().unwrap()
 }
 
 fn sentence(analysis: &Analysis) -> String {
-    prose::verdict(&analysis.overview, &analysis.attributes[0]).unwrap()
+    AnalysisReport::from(analysis.clone()).verdicts.remove(0).sentence
 }
 
 /// Two groups of `size` cases, around each method's two means.
@@ -42,7 +45,7 @@ fn means_count_failures_and_unknowns_but_not_absent_structures() {
 #[test]
 fn fairsegs_rule_rewards_an_invented_structure() {
     let mut study = study(&[vec![0.8, 0.0, 0.0, f64::NAN]], &[("g", vec!["a"; 4])]);
-    study.scores[2].status = Status::Invented;
+    edit(&mut study, |index, status, _| *status = if index == 2 { Status::Invented } else { *status });
     let mean =
         |empty_masks| analyse(&study, &AnalysisOptions { empty_masks, ..Default::default() }).overall.scores[0].overall;
     assert_eq!(mean(EmptyMaskRule::Penalise), Some(0.8 / 3.0));
@@ -136,18 +139,92 @@ fn the_permutation_p_value_matches_full_enumeration() {
 fn a_closed_gap_is_traced_to_the_group_that_moved() {
     let methods = [[0.7, 0.85], [0.84, 0.85], [0.7, 0.71], [0.78, 0.79], [0.6, 0.85], [0.72, 0.87]];
     let analysis = analyse(&two_groups(100, &methods), &AnalysisOptions::default());
-    let stories: Vec<_> = analysis.attributes[0].method_changes.iter().map(|c| c.gap.unwrap().story.unwrap()).collect();
+    let stories: Vec<_> =
+        analysis.attributes[0].method_changes.iter().map(|c| c.gap.as_ref().unwrap().story.unwrap()).collect();
     use GapStory::*;
     assert_eq!(stories, [WorstImproved, BestWorsened, WorstImprovedAndBestWorsened, Widened, NoClearChange]);
     assert!(sentence(&analysis).starts_with("There is a gap by g: cup Dice is worse for “a” than for “b” by 0.2"));
+    let sentences = AnalysisReport::from(analysis).method_verdicts;
+    let expected = [
+        "narrowed as the worst group got better (cup -0.1",
+        "narrowed as the best group got worse",
+        "and the best got worse",
+        "widened (cup +0.",
+        "shows no clear change",
+    ];
+    assert_eq!(sentences.len(), expected.len());
+    for ((found, expected), method) in sentences.iter().map(|of| &of.sentence).zip(expected).zip(1..) {
+        assert!(
+            found.starts_with(&format!("From m0 to m{method}, the Dice gap")) && found.contains(expected),
+            "{found}"
+        );
+    }
+}
+
+/// Two large groups whose gap the second method closes, and three patients whom it fails.
+fn with_a_tiny_group() -> Study {
+    let groups = repeated(&[("a", 60), ("b", 60), ("rare", 3)]);
+    let method = |means: [f64; 3], step: usize| (0..123).map(|case| means[case / 60] + noise(case * step)).collect();
+    study(&[method([0.7, 0.85, 0.8], 1), method([0.85, 0.85, 0.3], 2)], &[("g", groups)])
 }
 
 #[test]
-fn equal_scores_give_finite_numbers_and_no_gap() {
-    for value in [1.0, 0.1, 0.0] {
+fn a_tiny_group_does_not_silence_the_comparison_of_the_large_ones() {
+    let report = AnalysisReport::from(analyse(&with_a_tiny_group(), &AnalysisOptions::default()));
+    let gap = report.analysis.attributes[0].method_changes[0].gap.as_ref().unwrap();
+    assert_eq!((gap.story, &gap.too_small[..]), (Some(GapStory::WorstImproved), &[2][..]));
+    assert_near(gap.change.value, -0.15, 0.005);
+    assert!(report.method_verdicts[0].sentence.ends_with("Not compared, for too few patients: “rare”."));
+
+    let small = AnalysisReport::from(analyse(&two_groups(4, &[[0.7, 0.9], [0.9, 0.9]]), &AnalysisOptions::default()));
+    assert!(small.method_verdicts[0].sentence.contains("too few cases"));
+}
+
+#[test]
+fn groups_can_be_merged_or_left_out() {
+    let study = with_a_tiny_group();
+    let chosen = |groups: &[&str]| {
+        vec![ChosenGroups { column: "G".into(), groups: groups.iter().map(ToString::to_string).collect() }]
+    };
+    let counts = |analysis: &Analysis| {
+        analysis.attributes[0].groups.iter().map(|of| format!("{} {}", of.group, of.cases)).collect::<Vec<_>>()
+    };
+    let merged = analyse(&study, &AnalysisOptions { merged_groups: chosen(&["Rare", "b"]), ..Default::default() });
+    assert_eq!(counts(&merged), ["a 60", "b + rare 63"]);
+
+    let without = analyse(&study, &AnalysisOptions { left_out_groups: chosen(&["rare"]), ..Default::default() });
+    assert_eq!(counts(&without), ["a 60", "b 60"]);
+    assert_eq!(without.attributes[0].scores[1].overall, merged.attributes[0].scores[1].overall);
+    assert!(
+        AnalysisReport::from(without).to_string().contains("Left out by choice, and counted in Overall only: “rare”.")
+    );
+}
+
+#[test]
+fn a_report_speaks_only_of_what_is_in_its_means() {
+    let mut dice: Vec<f64> = (0..30).map(|case| 0.8 + noise(case)).collect();
+    dice[..4].fill(f64::NAN);
+    let report = AnalysisReport::from(analyse(
+        &study(&[dice], &[("g", repeated(&[("a", 19), ("b", 11)]))]),
+        &AnalysisOptions::default(),
+    ));
+    let text = report.to_string();
+    assert!(
+        ["n = 26", "n = 15", "n = 11"].iter().all(|count| text.contains(count)) && !text.contains("n = 19"),
+        "{text}"
+    );
+    assert!(!report.methods_paragraph.contains("HD95") && !report.methods_paragraph.contains("istance"));
+}
+
+#[test]
+fn equal_scores_give_finite_numbers_and_failing_everyone_is_no_all_clear() {
+    for (value, verdict) in
+        [(1.0, Verdict::NoneFound), (0.1, Verdict::NoneFound), (0.01, Verdict::AllFailed), (0.0, Verdict::AllFailed)]
+    {
         let study = study(&vec![vec![value; 90]; 2], &[("g", repeated(&[("a", 40), ("b", 50)]))]);
         let analysis = analyse(&study, &AnalysisOptions::default());
-        assert_eq!(disparity(&analysis).test.unwrap().verdict, Verdict::NoneFound);
+        assert_eq!(disparity(&analysis).test.unwrap().verdict, verdict);
+        assert_eq!(sentence(&analysis).contains("every group fails"), verdict == Verdict::AllFailed);
         assert!(!format!("{analysis:?}").contains("NaN"));
     }
 }
@@ -174,9 +251,9 @@ fn cases_come_worst_first() {
 #[test]
 fn bland_altman_limits_match_arithmetic() {
     let mut study = study::<&str>(&[vec![0.9; 4]], &[]);
-    for (score, pred) in study.scores.iter_mut().zip([Some(0.5), Some(0.6), Some(0.7), None]) {
-        (score.measures.truth_vertical_cdr, score.measures.pred_vertical_cdr) = (Some(0.5), pred);
-    }
+    edit(&mut study, |index, _, measures| {
+        (measures.truth_vertical_cdr, measures.pred_vertical_cdr) = (Some(0.5), [0.5, 0.6, 0.7].get(index).copied());
+    });
     let metric = Metric::VerticalCdrError;
     let query = CaseQuery { part: 0, group: None, method: "m0".into(), structure: "cup".into(), metric };
     let agreement = Analyser::new(&study, &AnalysisOptions::default()).unwrap().agreement(&query).unwrap().unwrap();

@@ -6,14 +6,12 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, Gamma};
-use segfair::fairness::equity::EquityFormula;
-use segfair::fairness::results::{Estimate, Verdict};
-use segfair::fairness::{Analyser, AnalysisOptions};
+use segfair::internal::fairness::equity::EquityFormula;
+use segfair::internal::fairness::results::Verdict;
+use segfair::internal::fairness::{Analyser, AnalysisOptions};
 
+use crate::rates::{FULL_REPLICATES, Rate, expect, replicates, spread};
 use crate::studies::study;
-
-const FULL_REPLICATES: u32 = 2000;
-const QUICK_REPLICATES: u32 = 200;
 
 /// The shares of a score's variance that belong to the patient, the eye and the method.
 const SHARES: [f64; 3] = [0.6, 0.25, 0.15];
@@ -56,27 +54,6 @@ fn part(rng: &mut ChaCha8Rng, group: Group, share: f64) -> [f64; 2] {
 }
 
 #[derive(Default)]
-struct Rate {
-    hits: u32,
-    trials: u32,
-}
-
-impl Rate {
-    fn add(&mut self, hit: bool) {
-        self.hits += u32::from(hit);
-        self.trials += 1;
-    }
-
-    fn cover(&mut self, estimate: Estimate, truth: f64) {
-        estimate.interval.inspect(|interval| self.add(interval.contains(truth)));
-    }
-
-    fn percent(&self) -> Option<f64> {
-        (self.trials > 0).then(|| 100.0 * f64::from(self.hits) / f64::from(self.trials))
-    }
-}
-
-#[derive(Default)]
 struct Tally {
     means: [Rate; 3],
     differences: [Rate; 3],
@@ -88,10 +65,9 @@ struct Tally {
     significant: Rate,
     gap_verdict: Rate,
     none_found: Rate,
-}
-
-fn spread(means: &[f64]) -> f64 {
-    means.iter().copied().fold(f64::MIN, f64::max) - means.iter().copied().fold(f64::MAX, f64::min)
+    unconfirmed: Rate,
+    too_few: Rate,
+    all_failed: Rate,
 }
 
 impl Scenario {
@@ -148,17 +124,21 @@ impl Scenario {
                 rate.cover(found.unwrap(), by);
             }
             let after: Vec<f64> = truth.iter().zip(by).map(|(mean, by)| mean + by).collect();
-            tally.gap_change.cover(change.gap.unwrap().change, spread(&after) - spread(&truth));
+            tally.gap_change.cover(change.gap.as_ref().unwrap().change, spread(&after) - spread(&truth));
         }
         let tests =
             || parts.iter().flat_map(|part| &part.scores).map(|of| of.disparity.as_ref().unwrap().test.unwrap());
         tally.significant.add(tests().any(|test| test.adjusted_p.is_some_and(|p| p <= 0.05)));
         tally.gap_verdict.add(tests().any(|test| test.verdict == Verdict::Gap));
-        tally.none_found.add(disparity.test.unwrap().verdict == Verdict::NoneFound);
+        let verdict = disparity.test.unwrap().verdict;
+        tally.none_found.add(verdict == Verdict::NoneFound);
+        tally.unconfirmed.add(verdict == Verdict::Unconfirmed);
+        tally.too_few.add(verdict == Verdict::TooFewCases);
+        tally.all_failed.add(verdict == Verdict::AllFailed);
     }
 
     fn run(&self) -> Tally {
-        let replicates = std::env::var("SEGFAIR_REPLICATES").map_or(QUICK_REPLICATES, |count| count.parse().unwrap());
+        let replicates = replicates(200);
         let resamples = if replicates < FULL_REPLICATES { 400 } else { AnalysisOptions::default().resamples };
         let mut tally = Tally::default();
         (0..replicates).for_each(|seed| self.replicate(seed, resamples, &mut tally));
@@ -167,7 +147,7 @@ impl Scenario {
         };
         let one = |rate| show(std::slice::from_ref(rate));
         println!(
-            "{}: means [{}] differences [{}] gap [{}] ES [{}] changes [{}] gap change [{}] p<=0.05 [{}] gap verdict [{}] none found [{}]",
+            "{}: means [{}] differences [{}] gap [{}] ES [{}] changes [{}] gap change [{}] p<=0.05 [{}] gap verdict [{}] none found [{}] unconfirmed [{}] too few [{}] all failed [{}]",
             self.name,
             show(&tally.means),
             show(&tally.differences),
@@ -178,20 +158,11 @@ impl Scenario {
             one(&tally.significant),
             one(&tally.gap_verdict),
             one(&tally.none_found),
+            one(&tally.unconfirmed),
+            one(&tally.too_few),
+            one(&tally.all_failed),
         );
         tally
-    }
-}
-
-/// A short run may miss a target by three of its standard errors.
-#[track_caller]
-fn expect<'a>(what: &str, rates: impl IntoIterator<Item = &'a Rate>, low: f64, high: f64) {
-    for rate in rates {
-        let Some(percent) = rate.percent() else { continue };
-        let is_full = std::env::var("SEGFAIR_REPLICATES")
-            .is_ok_and(|count| count.parse().is_ok_and(|n: u32| n >= FULL_REPLICATES));
-        let slack = if is_full { 0.0 } else { 3.0 * (5.0 * 95.0 / f64::from(rate.trials)).sqrt() };
-        assert!((low - slack..=high + slack).contains(&percent), "{what}: {percent:.1}% is outside {low} to {high}");
     }
 }
 
@@ -229,6 +200,22 @@ fn a_true_gap() {
 }
 
 #[test]
+fn an_all_clear_is_given_where_it_is_due_and_nowhere_else() {
+    let with_means = |name, means: [f64; 2], sd: f64| scenario(name, &[100, 100], &means, &[sd; 2], &NONE);
+    expect(
+        "power of the all-clear",
+        [&check(&with_means("two level groups", [0.85; 2], 0.08), 93.0, 97.0).none_found],
+        90.0,
+        100.0,
+    );
+    let apart = check(&with_means("a gap of 0.05", [0.85, 0.80], 0.08), 93.0, 97.0);
+    expect("false reassurance", [&apart.none_found, &apart.all_failed], 0.0, 6.5);
+    expect("power", [&apart.gap_verdict], 80.0, 100.0);
+    let failing = with_means("a model that fails everyone", [0.02; 2], 0.02).run();
+    assert_eq!((failing.all_failed.hits, failing.none_found.hits), (failing.all_failed.trials, 0));
+}
+
+#[test]
 fn an_attribute_that_varies_within_patients() {
     let eyes = scenario("left and right eyes", &[0, 0], &LEVEL, &[0.12; 2], &NONE);
     let mixed = vec![(12, vec![0, 0]), (16, vec![0, 1]), (150, vec![1, 1])];
@@ -237,6 +224,9 @@ fn an_attribute_that_varies_within_patients() {
         Scenario { name: "a diagnosis in one or both eyes", patients: mixed, ..eyes },
     ] {
         expect("false alarms", [&check(&scenario, 93.0, 97.0).significant], 0.0, 6.5);
+        let groups = vec![Group { mean: 0.75, ..scenario.groups[0] }, scenario.groups[1]];
+        let apart = Scenario { name: "the same, 0.10 apart", groups, ..scenario };
+        expect("power", [&check(&apart, 93.0, 97.0).gap_verdict], 80.0, 100.0);
     }
 }
 

@@ -1,9 +1,9 @@
 use std::fs;
 use std::path::Path;
 
-use segfair::fairness::Hd95Variant;
-use segfair::fairness::results::Analysis;
-use segfair::scores::per_case_csv;
+use segfair::internal::fairness::results::Analysis;
+use segfair::internal::metrics::Hd95Variant;
+use segfair::internal::study::per_case_csv;
 use tempfile::TempDir;
 
 use crate::studies::{assert_near, noise, repeated, study};
@@ -69,7 +69,7 @@ fn a_wrong_column_loses_no_scores_and_no_input_is_overwritten() {
     let (table, copy) = (scores(&folder), write(&folder, "copy.csv", ""));
     assert!(compare(&[&table, "--by", "sex", "--per-case", &copy]).unwrap_err().contains("Choose from: g, age"));
     assert!(compare(&[&table, "--export", &table]).unwrap_err().contains("would be overwritten"));
-    assert!(compare(&[&table, "--save-settings", &table]).unwrap_err().contains("would be overwritten"));
+    assert!(compare(&[&table, "--save-settings", &table]).unwrap_err().contains("end the name in .json"));
     assert_eq!(fs::read(copy).unwrap(), fs::read(table).unwrap());
 }
 

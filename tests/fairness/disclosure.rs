@@ -1,9 +1,10 @@
 use proptest::prelude::*;
-use segfair::fairness::cases::CaseQuery;
-use segfair::fairness::results::Analysis;
-use segfair::fairness::{Analyser, AnalysisOptions, Metric};
-use segfair::report::{ExportFormat, export};
-use segfair::scores::{FailedCase, Study};
+use segfair::internal::fairness::cases::CaseQuery;
+use segfair::internal::fairness::results::Analysis;
+use segfair::internal::fairness::{Analyser, AnalysisOptions};
+use segfair::internal::metrics::Metric;
+use segfair::internal::report::{ExportFormat, export};
+use segfair::internal::study::{FailedCase, Study};
 
 use crate::studies::{noise, repeated, study};
 
@@ -12,7 +13,7 @@ fn scores(count: usize) -> Vec<Vec<f64>> {
 }
 
 fn shared(study: &Study) -> Analysis {
-    Analyser::new(study, &AnalysisOptions::default()).unwrap().into_shareable().unwrap().analyse().unwrap()
+    Analyser::new(study, &AnalysisOptions::default()).unwrap().shareable().unwrap().0.analyse()
 }
 
 fn shown(study: &Study) -> Vec<String> {
@@ -58,7 +59,7 @@ fn nothing_shared_names_a_case_a_file_or_a_small_group() {
     study.methods[0] = "/home/secret/pred".into();
     study.notes.push("secret-note.png was rounded".into());
     let (id, cause) = ("secret-id".into(), "secret.png is cut short".into());
-    study.failed_cases.push(FailedCase { id, method: None, cause, scored_as_missed: false });
+    study.failed_cases.push(FailedCase { id, method: None, cause, scored_as_missed: false, remedy: None });
     let analysis = shared(&study);
     for format in
         [ExportFormat::Html, ExportFormat::Json, ExportFormat::Csv, ExportFormat::Latex, ExportFormat::Markdown]
@@ -96,13 +97,16 @@ proptest! {
         let study = study(&scores(22), &columns);
         let attributes = Some(["g", "h", "g+h"].map(|name| vec![name.to_string()]).into());
         let options = AnalysisOptions { attributes, resamples: 0, ..Default::default() };
-        let analyser = Analyser::new(&study, &options).unwrap().into_shareable().unwrap();
+        let analyser = Analyser::new(&study, &options).unwrap().shareable().unwrap().0;
         let mut published: Vec<Vec<f64>> = Vec::new();
         for part in 0..analyser.part_count() {
             for group in 0..analyser.breakdown(part).unwrap().groups.len() as u32 {
-                let query = CaseQuery { part: part as u32, group: Some(group), method: "m0".into(), structure: "cup".into(), metric: Metric::Dice };
+                let query = CaseQuery { part: part as u32, group: Some(group), method: "method 1".into(), structure: "cup".into(), metric: Metric::Dice };
                 let cases = analyser.cases(&query).unwrap();
-                published.push(study.case_ids.iter().map(|id| f64::from(cases.iter().any(|case| case.id == *id))).collect());
+                // The shared analysis has no ids, so cases are known by their scores.
+                let row: Vec<f64> = scores(22)[0].iter().map(|&dice| f64::from(cases.iter().any(|case| case.value == dice))).collect();
+                prop_assert_eq!(row.iter().sum::<f64>(), cases.len() as f64);
+                published.push(row);
             }
         }
         let full_rank = rank(published.clone());

@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use segfair::text::escape;
+use segfair::internal::text::escape;
 
 #[test]
 fn formulas_are_disarmed_and_numbers_are_not() {

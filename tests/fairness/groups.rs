@@ -1,6 +1,6 @@
-use segfair::fairness::equity::EquityFormula;
-use segfair::fairness::groups::Grouping;
-use segfair::scores::Attribute;
+use segfair::internal::cases::Attribute;
+use segfair::internal::cases::groups::Grouping;
+use segfair::internal::fairness::equity::EquityFormula;
 
 fn group<S: ToString>(cells: impl IntoIterator<Item = S>, edges: Option<&[f64]>) -> Grouping {
     Grouping::new(&Attribute { name: "x".into(), cells: cells.into_iter().map(|c| c.to_string()).collect() }, edges)

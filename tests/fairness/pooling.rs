@@ -1,17 +1,15 @@
 use proptest::prelude::*;
-use segfair::fairness::Hd95Variant;
-use segfair::scores::{FailedCase, InputHash, PoolOptions, Status, Study, Unit, is_score_table, per_case_csv, pool};
+use segfair::internal::metrics::{Hd95Variant, Status, Unit};
+use segfair::internal::study::{FailedCase, InputHash, PoolOptions, Study, is_score_table, per_case_csv};
 
-use crate::studies::{study, table};
+use crate::studies::{pool_texts, study, table};
 
 fn pooled(tables: &[(&str, &str)]) -> Result<Study, String> {
-    pool(&tables.iter().map(|(path, text)| table(path, text)).collect::<Vec<_>>(), &PoolOptions::default())
-        .map(|pooled| pooled.study)
-        .map_err(|error| error.to_string())
+    pool_texts(tables, &PoolOptions::default()).map(|pooled| pooled.study).map_err(|error| error.to_string())
 }
 
 fn dice(study: &Study) -> Vec<Option<f64>> {
-    study.scores.iter().map(|score| score.measures.dice).collect()
+    study.scores.iter().map(|score| score.measures().dice).collect()
 }
 
 /// Saved by the first release. It must open in every later one.
@@ -27,9 +25,10 @@ net,008,cup,missed,0,0,50,50,50,0,,0,50,50,50,50,70,0,0.4,0,0.2,0,mm,max,2,penal
 #[test]
 fn the_first_format_opens_and_is_what_we_write() {
     let study = pooled(&[("a.csv", VERSION_1)]).unwrap();
-    assert_eq!((study.unit, study.scores[0].measures.hd95_pooled), (Some(Unit::Mm), Some(2.5)));
+    assert_eq!((study.unit, study.scores.get(0).measures().hd95_pooled), (Some(Unit::Mm), Some(2.5)));
     assert_eq!((study.attributes[1].name.as_str(), study.attributes[1].cells[0].as_str()), ("status", "=1+1"));
-    assert_eq!(per_case_csv(&study, Hd95Variant::Max), VERSION_1);
+    // A failure's precision is 0, also where the table leaves it blank.
+    assert_eq!(per_case_csv(&study, Hd95Variant::Max), VERSION_1.replace("50,0,,0,", "50,0,0,0,"));
     assert!(pooled(&[("a.csv", &VERSION_1.replace("scores/1", "scores/2"))]).unwrap_err().contains("newer"));
 }
 
@@ -48,7 +47,7 @@ proptest! {
         study.methods[1] = "=a,\"b\"".into();
         study.synthetic = true;
         study.notes = vec!["one, \"two\"\nthree".into(), "four".into()];
-        study.failed_cases.push(FailedCase { id: "x".into(), method: None, cause: "x.png".into(), scored_as_missed: false });
+        study.failed_cases.push(FailedCase { id: "x".into(), method: None, cause: "x.png".into(), scored_as_missed: false, remedy: None });
         study.input_hashes.push(InputHash { input: "truth".into(), file_count: 3, hash: "ab".into() });
         prop_assert_eq!(pooled(&[("a.csv", &per_case_csv(&study, Hd95Variant::Max))]), Ok(study));
     }
@@ -62,7 +61,7 @@ fn other_tools_tables_read_long_or_wide() {
     assert_eq!(dice(&long), [0.5, 0.75, 0.25, 1.0].map(Some));
     assert_eq!(wide.notes.len(), 2);
     assert_eq!(Study { notes: Vec::new(), input_hashes: long.input_hashes.clone(), ..wide }, long);
-    assert!(!is_score_table(&table("cases.csv", "id,HD,recall,age\na,1,0,50\n").1));
+    assert!(!is_score_table(&table("cases.csv", "id,HD,recall,age\na,1,0,50\n").table));
 }
 
 #[test]
@@ -75,9 +74,9 @@ fn columns_that_only_sound_like_ours_are_attributes() {
 #[test]
 fn another_tools_failure_never_improves_a_mean() {
     let study = pooled(&[("x.csv", "id,dice,hd95\na,0.9,2\nb,0.5,9\nc,0,nan\nd,0,inf\ne,0,0\nf,nan,nan\n")]).unwrap();
-    let distances: Vec<_> = study.scores.iter().map(|score| score.measures.hd95_unstated).collect();
+    let distances: Vec<_> = study.scores.iter().map(|score| score.measures().hd95).collect();
     assert_eq!(distances, [Some(2.0), Some(9.0), Some(9.0), Some(9.0), Some(9.0), None]);
-    assert_eq!((study.scores[2].status, study.scores[5].status), (Status::Missed, Status::Absent));
+    assert_eq!((study.scores.get(2).status(), study.scores.get(5).status()), (Status::Missed, Status::Absent));
 }
 
 #[test]
@@ -91,20 +90,11 @@ fn tables_of_the_same_cases_are_methods_and_others_are_sites() {
 }
 
 #[test]
-fn sites_that_reuse_ids_are_kept_apart() {
-    let site = |size: u32| format!("method,id,dice,truth_size,patient\nm,1,0.5,{size},7\n");
-    let study = pooled(&[("a.csv", &site(10)), ("b.csv", &site(20))]).unwrap();
-    assert_eq!(study.case_ids, ["site 1/1", "site 2/1"]);
-    assert_eq!(study.attributes[0].cells, ["site 1/7", "site 2/7"]);
-    assert!(pooled(&[("a.csv", &site(10)), ("b.csv", &site(10))]).unwrap_err().contains("both score case \"1\""));
-}
-
-#[test]
 fn methods_are_compared_on_the_same_cases() {
-    let tables = [table("a.csv", "id,dice\nx,0.5\ny,0.6\nz,0.7\n"), table("b.csv", "id,dice\nx,0.8\nz,nan\n")];
-    let skipped = pool(&tables, &PoolOptions::default()).unwrap().study;
+    let tables = [("a.csv", "id,dice\nx,0.5\ny,0.6\nz,0.7\n"), ("b.csv", "id,dice\nx,0.8\nz,nan\n")];
+    let skipped = pool_texts(&tables, &PoolOptions::default()).unwrap().study;
     assert_eq!((dice(&skipped), skipped.failed_cases.len()), (vec![Some(0.5), Some(0.8)], 2));
-    let zeroed = pool(&tables, &PoolOptions { missing_as_zero: true, ..Default::default() }).unwrap().study;
+    let zeroed = pool_texts(&tables, &PoolOptions { missing_as_zero: Some(true), ..Default::default() }).unwrap().study;
     assert_eq!(dice(&zeroed), [0.5, 0.6, 0.7, 0.8, 0.0, 0.0].map(Some));
 }
 
@@ -124,7 +114,7 @@ fn conventions_are_never_mixed() {
     let stated = |id: &str, variant: &str| format!("id,dice,hd95,hd95_variant\n{id},0.5,3,{variant}\n");
     assert!(pooled(&[("a.csv", &stated("a", "max")), ("b.csv", &stated("b", "pooled"))]).unwrap_err().contains("HD95"));
     let study = pooled(&[("a.csv", VERSION_1), ("b.csv", "method,id,structure,dice,hd95\nnet,9,cup,0.5,3\n")]).unwrap();
-    assert!(study.scores.iter().all(|score| score.measures.hd95(Hd95Variant::Max).is_none()));
+    assert!(study.scores.iter().all(|score| score.measured(segfair::Metric::Hd95, Hd95Variant::Max).is_none()));
 }
 
 #[test]

@@ -1,8 +1,9 @@
 use proptest::prelude::*;
-use segfair::fairness::results::Analysis;
-use segfair::fairness::{AnalysisOptions, PatientSource};
-use segfair::report::document::Document;
-use segfair::report::{ExportFormat, export};
+use segfair::internal::cases::PatientSource;
+use segfair::internal::fairness::AnalysisOptions;
+use segfair::internal::fairness::results::Analysis;
+use segfair::internal::report::document::Document;
+use segfair::internal::report::{ExportFormat, export};
 
 use crate::studies::{analyse, repeated, study};
 

@@ -1,9 +1,15 @@
 //! Small studies to analyse.
 
-use segfair::fairness::results::Analysis;
-use segfair::fairness::{Analyser, AnalysisOptions};
-use segfair::formats::table::{Table, read_table};
-use segfair::scores::{Attribute, CaseScore, Measures, Status, Study, Unit};
+use std::sync::Arc;
+
+use segfair::Problem;
+use segfair::internal::cases::Attribute;
+use segfair::internal::cases::TableFile;
+use segfair::internal::fairness::results::Analysis;
+use segfair::internal::fairness::{Analyser, AnalysisOptions};
+use segfair::internal::metrics::{Measures, Status, Unit};
+use segfair::internal::study::Study;
+use segfair::internal::study::{PoolOptions, Pooled, Sheet, pool};
 
 /// One structure, `cup`, with each method's Dice. A Dice of 0 is a miss, and NaN is an absent structure.
 pub fn study<S: ToString>(dice: &[Vec<f64>], attributes: &[(&str, Vec<S>)]) -> Study {
@@ -17,7 +23,7 @@ pub fn study<S: ToString>(dice: &[Vec<f64>], attributes: &[(&str, Vec<S>)]) -> S
             Status::Ok
         };
         let measures = Measures { dice: Some(dice).filter(|dice| !dice.is_nan()), ..Measures::default() };
-        CaseScore { method: method as u32, case: case as u32, structure: 0, status, measures }
+        (status, measures)
     };
     let attribute = |(name, cells): &(&str, Vec<S>)| Attribute {
         name: name.to_string(),
@@ -27,17 +33,16 @@ pub fn study<S: ToString>(dice: &[Vec<f64>], attributes: &[(&str, Vec<S>)]) -> S
         methods: (0..dice.len()).map(|method| format!("m{method}")).collect(),
         case_ids: (0..dice[0].len()).map(|case| format!("case{case:05}")).collect(),
         structures: vec!["cup".into()],
-        scores: (0..dice.len())
-            .flat_map(|m| (0..dice[0].len()).map(move |case| (m, case)))
-            .map(|(m, c)| score(m, c))
-            .collect(),
+        scores: Arc::new(
+            (0..dice.len())
+                .flat_map(|m| (0..dice[0].len()).map(move |case| (m, case)))
+                .map(|(m, c)| score(m, c))
+                .collect(),
+        ),
         attributes: attributes.iter().map(attribute).collect(),
         unit: Some(Unit::Px),
         nsd_tolerance: Some(2.0),
-        failed_cases: Vec::new(),
-        notes: Vec::new(),
-        input_hashes: Vec::new(),
-        synthetic: false,
+        ..Study::default()
     }
 }
 
@@ -52,11 +57,29 @@ pub fn noise(index: usize) -> f64 {
 }
 
 pub fn analyse(study: &Study, options: &AnalysisOptions) -> Analysis {
-    Analyser::new(study, options).unwrap().analyse().unwrap()
+    Analyser::new(study, options).unwrap().analyse()
 }
 
-pub fn table(path: &str, text: &str) -> (String, Table) {
-    (path.into(), read_table(path, text.as_bytes()).unwrap())
+/// Changes each score, given its index.
+pub fn edit(study: &mut Study, change: impl Fn(usize, &mut Status, &mut Measures)) {
+    let changed = study.scores.iter().enumerate().map(|(index, score)| {
+        let (mut status, mut measures) = (score.status(), score.measures());
+        change(index, &mut status, &mut measures);
+        (status, measures)
+    });
+    study.scores = Arc::new(changed.collect());
+}
+
+pub fn table(path: &str, text: &str) -> TableFile {
+    TableFile::from_bytes(path, text.as_bytes()).unwrap()
+}
+
+/// Tables whose paths hold the word `cases` are case tables.
+pub fn pool_texts(tables: &[(&str, &str)], options: &PoolOptions) -> Result<Pooled, Problem> {
+    let (cases, scores): (Vec<_>, Vec<_>) =
+        tables.iter().map(|(path, text)| table(path, text)).partition(|file| file.path.contains("cases"));
+    let sheets = scores.iter().map(|file| Sheet::read(&file.path, &file.table)).collect::<Result<_, _>>()?;
+    pool(sheets, &cases, options, false).outcome
 }
 
 #[track_caller]

@@ -1,7 +1,7 @@
 use ndarray::{Array, ArrayD, Axis, IxDyn, array, aview0};
 use proptest::prelude::*;
-use segfair::formats::{Axes, FormatError, MaskOptions, read_array, read_image, write};
-use segfair::mask::Values;
+use segfair::internal::formats::{Axes, FormatError, MaskOptions, read_array, read_image, write};
+use segfair::internal::mask::Values;
 
 use crate::{assert_refused, fixture, npy_with_header, read, read_with, support, values};
 
@@ -90,7 +90,10 @@ fn axes_survive_text_and_json() {
 #[test]
 fn overlapping_channels_are_not_taken_for_classes() {
     let disc_and_cup = write::npy(array![[[0.1f32, 0.9], [0.9, 0.2]], [[0.0, 0.1], [0.8, 0.0]]].view());
-    assert_refused(read(&disc_and_cup, "classes-first"), "with structures");
+    let Err(FormatError::WrongAxes { options, .. }) = read(&disc_and_cup, "classes-first") else {
+        panic!("it was read")
+    };
+    assert_eq!(options, ["structures-first".parse().unwrap()]);
     assert_eq!(values(&disc_and_cup, "structures-first"), [0.0, 1.0, 3.0, 0.0]);
 
     let no_background = write::npy(array![[[0u8, 1], [0, 0]], [[0, 0], [0, 0]]].view());
@@ -123,7 +126,10 @@ fn an_npz_of_several_arrays_asks_for_the_key() {
     assert_eq!(read(&npz, ""), Err(FormatError::AmbiguousKey { keys: vec!["image".into(), "pred".into()] }));
     let with_key = |key: &str| read_with(&npz, &MaskOptions { key: Some(key.into()), axes: None });
     assert_eq!(with_key("pred").unwrap().masks[0].to_dense(|value| value), [0.0, 1.0]);
-    assert_refused(with_key("mask"), "image, pred");
+    assert_eq!(
+        with_key("mask").unwrap_err(),
+        FormatError::WrongKey { key: "mask".into(), keys: vec!["image".into(), "pred".into()] }
+    );
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use std::cell::Cell;
 
-use segfair::files::{Entry, GivenFile, Listing, Store, list};
-use segfair::formats::{FileKind, kind, read_masks, stem, write};
+use segfair::internal::files::{Entry, GivenFile, Listing, Store, list};
+use segfair::internal::formats::{FileKind, kind, read_masks, stem, write};
 
 use crate::{assert_refused, options, patched, position, support};
 
@@ -28,7 +28,7 @@ fn the_ranges_to_read_ahead_hold_every_byte_that_reading_takes() {
     let given = [GivenFile { handle: 0, path: "a.zip".into(), size_bytes: Some(zip.len() as u64) }];
     let entries = list(&given, &vec![zip.clone()]).entries;
     let wanted = [3, 0, 1].map(|index| &entries[index]);
-    let ranges = segfair::files::zipped_ranges(wanted.into_iter());
+    let ranges = segfair::internal::files::zipped_ranges(wanted.into_iter());
     assert_eq!(ranges.len(), 2, "neighbours are joined");
     let is_kept = |at: u64| ranges.iter().any(|range| (range.offset..range.offset + range.length).contains(&at));
     let only_ranges =

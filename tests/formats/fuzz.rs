@@ -8,9 +8,9 @@ use std::path::Path;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use segfair::formats::table::read_table;
-use segfair::formats::{Axes, MaskOptions, read_array, read_image, read_masks, write};
-use segfair::mask::voxel_count;
+use segfair::internal::formats::table::read_table;
+use segfair::internal::formats::{Axes, MaskOptions, read_array, read_image, read_masks, write};
+use segfair::internal::mask::voxel_count;
 
 use crate::files::give;
 use crate::{fixture, fixtures, npy_with_header, support};
@@ -131,8 +131,9 @@ fn damaged_fixtures_never_panic() {
 fn damage_inside_a_sound_zip_never_panics() {
     for archive in ["cases.xlsx", "fairseg.npz"] {
         let (listing, store) = give(vec![("a.zip", fixture(archive))]);
-        let part =
-            |entry: &segfair::files::Entry| (entry.path["a.zip/".len()..].to_string(), entry.read(&store).unwrap());
+        let part = |entry: &segfair::internal::files::Entry| {
+            (entry.path["a.zip/".len()..].to_string(), entry.read(&store).unwrap())
+        };
         let mut parts: Vec<_> = listing.entries.iter().map(part).collect();
         if archive.ends_with(".xlsx") {
             // A listing leaves this one out as hidden.

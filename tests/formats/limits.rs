@@ -1,7 +1,7 @@
 //! Files that claim to be huge are refused before they cost time or memory.
 
-use segfair::formats::table::{TableError, read_table};
-use segfair::formats::{read_array, read_image, write};
+use segfair::internal::formats::table::{TableError, read_table};
+use segfair::internal::formats::{read_array, read_image, write};
 
 use crate::files::give;
 use crate::{assert_refused, fixture, gzip, npy_with_header, patched, position, read};

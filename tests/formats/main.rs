@@ -13,7 +13,7 @@ mod volumes;
 
 use std::path::{Path, PathBuf};
 
-use segfair::formats::{FormatError, MaskFile, MaskOptions, read_masks};
+use segfair::internal::formats::{FormatError, MaskFile, MaskOptions, read_masks};
 
 fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/fixtures")

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use segfair::formats::{FileKind, FormatError, kind};
+use segfair::internal::formats::{FileKind, FormatError, kind};
 use serde::Deserialize;
 
 use crate::{fixtures, read_path, support};

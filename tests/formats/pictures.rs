@@ -1,7 +1,7 @@
 use png::{BitDepth, ColorType, Filter};
 use proptest::prelude::*;
-use segfair::formats::{read_image, write};
-use segfair::mask::Values;
+use segfair::internal::formats::{read_image, write};
+use segfair::internal::mask::Values;
 
 use crate::{assert_refused, fixture, patched, position, read, support, values};
 

@@ -1,12 +1,17 @@
 use proptest::prelude::*;
-use segfair::formats::table::{TableError, parse_number, read_grids, read_table};
+use segfair::internal::formats::table::{TableError, parse_number, read_grids, read_table};
 
 use crate::{assert_refused, fixture, support};
 
 /// The header and rows, with `|` between cells and ` / ` between rows.
 fn shown(bytes: impl AsRef<[u8]>) -> String {
     let table = read_table("cases.csv", bytes.as_ref()).unwrap();
-    [table.header].iter().chain(&table.rows).map(|row| row.join("|")).collect::<Vec<_>>().join(" / ")
+    [table.header]
+        .into_iter()
+        .chain(table.rows.iter().map(|row| row.to_vec()))
+        .map(|row| row.join("|"))
+        .collect::<Vec<_>>()
+        .join(" / ")
 }
 
 const CLEAN: &str = "id,site,age\n007,Zürich,61.5\n27018,Besançon,\n";
@@ -90,7 +95,7 @@ fn numbers_parse_unless_they_are_ambiguous() {
 fn a_workbook_gives_its_table_and_its_sheets() {
     assert_eq!(shown(fixture("cases.xlsx")), "id|sex|age|visit / 007|Female|61.5|2024-02-01 / 27018|Female|0.3|");
     let grids = read_grids("cases.xlsx", &fixture("cases.xlsx")).unwrap();
-    assert_eq!((&*grids[1].sheet, &*grids[1].rows[0][0], &*grids[1].rows[2][1]), ("Cases", "Cohort of 2024", "id"));
+    assert_eq!((&*grids[1].sheet, &grids[1].rows[0][0], &grids[1].rows[2][1]), ("Cases", "Cohort of 2024", "id"));
 }
 
 #[test]
@@ -117,6 +122,6 @@ proptest! {
         let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
         writer.write_record(["id", "x", "y", "z"]).unwrap();
         rows.iter().for_each(|row| writer.write_record(row).unwrap());
-        prop_assert_eq!(read_table("t.csv", &writer.into_inner().unwrap()).unwrap().rows, rows);
+        prop_assert_eq!(read_table("t.csv", &writer.into_inner().unwrap()).unwrap().rows.iter().map(|row| row.to_vec()).collect::<Vec<_>>(), rows);
     }
 }

@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use segfair::formats::FormatError;
+use segfair::internal::formats::FormatError;
 
 use crate::{assert_refused, fixture, gzip, patched, read, support, values};
 

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use segfair::formats::{MaskOptions, read_image, read_masks, write};
+use segfair::internal::formats::{MaskOptions, read_image, read_masks, write};
 
 use crate::real_masks::read_mask;
 use crate::support::segfair;

@@ -1,9 +1,9 @@
-use segfair::files::{self, GivenFile};
-use segfair::generate::{CopyCheck, Model, ModelInfo, NotChecked, TrainingCase, training_fingerprint};
-use segfair::mask::{Mask, RunWriter};
-use segfair::outline::{OpticMask, write_xyz};
-use segfair::quality::intake::{Extractor, SetPlan, read_set};
-use segfair::quality::{Comparison, QualityOptions};
+use segfair::internal::files::{self, GivenFile};
+use segfair::internal::generate::{CopyCheck, Model, ModelInfo, NotChecked, TrainingCase, training_fingerprint};
+use segfair::internal::mask::{Mask, RunWriter};
+use segfair::internal::optic::outline::{OpticMask, write_xyz};
+use segfair::internal::quality::intake::{Extractor, SetPlan, read_set};
+use segfair::internal::quality::{Comparison, QualityOptions};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::model::{CASES, trainer};

@@ -2,10 +2,10 @@
 
 use proptest::prelude::*;
 use safetensors::SafeTensors;
-use segfair::files::GivenFile;
-use segfair::formats::write;
-use segfair::generate::fairdiff::{Encoder, TorchFile};
-use segfair::generate::{MAX_MODEL_BYTES, Model, SampleSettings, Sampler, Start, Step};
+use segfair::internal::files::GivenFile;
+use segfair::internal::formats::write;
+use segfair::internal::generate::fairdiff::{Encoder, TorchFile};
+use segfair::internal::generate::{MAX_MODEL_BYTES, Model, SampleSettings, Sampler, Start, Step};
 
 use crate::support::{data, seeded};
 

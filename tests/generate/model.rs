@@ -1,11 +1,11 @@
 use std::sync::LazyLock;
 
 use proptest::prelude::*;
-use segfair::generate::{
+use segfair::internal::generate::{
     DiffusionError, Model, ModelFileError, ModelSource, SampleOrder, SampleSettings, Sampler, Trainer, TrainingCase,
     phantoms,
 };
-use segfair::outline::OpticMask;
+use segfair::internal::optic::outline::OpticMask;
 
 use crate::outline::{labels, pieces};
 use crate::support::seeded;

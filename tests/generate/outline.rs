@@ -1,6 +1,6 @@
 use proptest::prelude::*;
-use segfair::mask::{Mask, RunWriter, Size};
-use segfair::outline::{CLOUD_POINTS, OpticMask, OutlineError, read_xyz, write_xyz};
+use segfair::internal::mask::{Mask, RunWriter, Size};
+use segfair::internal::optic::outline::{CLOUD_POINTS, OpticMask, OutlineError, read_xyz, write_xyz};
 
 use crate::support::seeded;
 

@@ -4,11 +4,11 @@ use ndarray::{Array1, Array2, Axis};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use segfair::formats::{MaskOptions, read_masks};
-use segfair::generate::{CopyCheck, ModelSource, SampleSettings, Trainer, TrainingCase};
-use segfair::mask::Mask;
-use segfair::outline::{CUP_Z, Curve, DISC_Z, OpticMask, rings};
-use segfair::quality::{Comparison, FeatureOrigin, QualityOptions, SampleSet, SampleValues};
+use segfair::internal::formats::{MaskOptions, read_masks};
+use segfair::internal::generate::{CopyCheck, ModelSource, SampleSettings, Trainer, TrainingCase};
+use segfair::internal::mask::Mask;
+use segfair::internal::optic::outline::{CUP_Z, Curve, DISC_Z, OpticMask, rings};
+use segfair::internal::quality::{Comparison, FeatureOrigin, QualityOptions, SampleSet, SampleValues};
 
 use crate::model::{masks, ratio, ratio_of_group};
 use crate::outline::{dice, labels};

@@ -1,5 +1,7 @@
 use ndarray::{Array2, Axis, concatenate, s};
-use segfair::quality::{BaselineScore, BaselineVerdict, Comparison, QualityMetric, QualityOptions, SampleGroup};
+use segfair::internal::quality::{
+    BaselineScore, BaselineVerdict, Comparison, QualityMetric, QualityOptions, SampleGroup,
+};
 
 use crate::{compare, compare_with, uniform};
 
@@ -38,6 +40,21 @@ fn a_second_real_set_is_seldom_called_different() {
     println!("flagged in {trials}: {flagged:?}");
     assert!(flagged.iter().sum::<u64>() * 20 <= trials * flagged.len() as u64);
     assert!(flagged.iter().all(|&count| count * 10 <= trials));
+}
+
+#[test]
+fn a_shifted_or_memorised_set_is_nearly_always_found() {
+    let (mut worse, mut closer, trials) = (0, 0, 100);
+    for trial in 0..trials {
+        let real = uniform(2 * trial + 100, (60, 12));
+        let mmd = |generated: &Array2<f64>| {
+            verdict(&baseline(&compare(&real, generated), None, &one_each(60)).1, QualityMetric::Mmd)
+        };
+        worse += u64::from(mmd(&(uniform(2 * trial + 101, (30, 12)) + 0.3)) == BaselineVerdict::Worse);
+        closer += u64::from(mmd(&real.slice(s![..30, ..]).to_owned()) == BaselineVerdict::Closer);
+    }
+    println!("in {trials}: {worse} shifted sets are worse, and {closer} memorised ones too close");
+    assert!(worse * 10 >= trials * 8 && closer * 10 >= trials * 8);
 }
 
 #[test]

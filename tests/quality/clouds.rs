@@ -1,6 +1,6 @@
 use proptest::prelude::*;
-use segfair::quality::chamfer::{self, SortedCloud};
-use segfair::quality::{Comparison, FeatureOrigin, QualityOptions, SampleSet, SampleValues};
+use segfair::internal::quality::chamfer::{self, SortedCloud};
+use segfair::internal::quality::{Comparison, FeatureOrigin, QualityOptions, SampleSet, SampleValues};
 
 fn brute_force(a: &[[f32; 3]], b: &[[f32; 3]]) -> f64 {
     let squared = |p: &[f32; 3], q: &[f32; 3]| (0..3).map(|i| (p[i] as f64 - q[i] as f64).powi(2)).sum::<f64>();

@@ -8,7 +8,8 @@ use crate::support::segfair;
 /// The example's `real.zip`, `generated.zip` and `cases.csv`.
 fn example() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    for (name, bytes) in ["real.zip", "generated.zip", "cases.csv"].into_iter().zip(segfair::quality::example::files())
+    for (name, bytes) in
+        ["real.zip", "generated.zip", "cases.csv"].into_iter().zip(segfair::internal::quality::example::files())
     {
         std::fs::write(folder.path().join(name), bytes).unwrap();
     }
@@ -89,7 +90,7 @@ fn a_network_is_named_and_a_mistyped_column_is_found_before_it_runs() {
     std::fs::write(folder.path().join("tiny.onnx"), include_bytes!("fixtures/tiny.onnx")).unwrap();
     let words = "--real @real.zip --generated @generated.zip --features @tiny.onnx --draws 0 --save-features @kept";
     assert!(quality(folder.path(), &format!("{words} --cases @cases.csv --by race")).is_err());
-    assert!(!folder.path().join("kept").exists());
+    assert_eq!(folder.path().join("kept").read_dir().unwrap().count(), 0);
     let features = json(folder.path(), words)["features"].to_string();
     assert!(features.contains("tiny.onnx") && features.contains("ImageNet") && features.contains("12 values"));
     let mixed = quality(folder.path(), "--real @kept/real-features.zip --generated @generated.zip").unwrap_err();

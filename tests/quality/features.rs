@@ -1,5 +1,5 @@
-use segfair::formats::Image;
-use segfair::quality::features::{Preprocessing, pixel_features};
+use segfair::internal::formats::Image;
+use segfair::internal::quality::features::{Preprocessing, pixel_features};
 
 use crate::expected;
 
@@ -39,7 +39,7 @@ fn presets_prepare_images_as_opencv_pytorch_and_pillow_do() {
 #[cfg(feature = "onnx")]
 #[test]
 fn a_network_gives_pytorchs_features_and_a_damaged_one_a_message() {
-    use segfair::quality::features::Network;
+    use segfair::internal::quality::features::Network;
     let bytes = include_bytes!("fixtures/tiny.onnx");
     let network = Network::load("tiny.onnx", bytes.to_vec(), None).unwrap();
     assert!(network.origin().describe().ends_with("ImageNet preprocessing at 224 x 224"));

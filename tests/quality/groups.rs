@@ -1,7 +1,7 @@
 use ndarray::{Array2, aview0};
-use segfair::formats::write;
-use segfair::quality::intake::Extractor;
-use segfair::quality::{CaseTable, GroupChoice, SampleGroups, SampleSet};
+use segfair::internal::formats::write;
+use segfair::internal::quality::intake::Extractor;
+use segfair::internal::quality::{CaseTable, GroupChoice, SampleGroups, SampleSet};
 
 use crate::inputs::{read, read_one};
 

@@ -1,10 +1,10 @@
 use ndarray::{Array2, Array3, Axis, array};
-use segfair::cohort::SideChoice;
-use segfair::files::{self, GivenFile};
-use segfair::formats::write;
-use segfair::quality::intake::saved::Packed;
-use segfair::quality::intake::{Extractor, SetPlan, read_set};
-use segfair::quality::{Comparison, FeatureOrigin, QualityError, QualityOptions, SampleSet};
+use segfair::internal::files::{self, GivenFile};
+use segfair::internal::formats::write;
+use segfair::internal::intake::SideChoice;
+use segfair::internal::quality::intake::saved::Packed;
+use segfair::internal::quality::intake::{Extractor, SetPlan, read_set};
+use segfair::internal::quality::{Comparison, FeatureOrigin, QualityError, QualityOptions, SampleSet};
 
 use crate::features::picture;
 use crate::{assert_close, compare, uniform};
@@ -110,7 +110,7 @@ fn grey_images_among_colour_ones_count_in_each_plane() {
     let (real, generated) = (pngs(0), pngs(50));
     let planes = |set: &SampleSet| Array2::from_shape_fn((3, 12288), |(row, at)| rows_at(set, row, at));
     fn rows_at(set: &SampleSet, row: usize, at: usize) -> f64 {
-        let segfair::quality::SampleValues::Single(values) = &set.samples()[row] else { panic!() };
+        let segfair::internal::quality::SampleValues::Single(values) = &set.samples()[row] else { panic!() };
         values[at % values.len()].into()
     }
     let expected = compare(&planes(&real), &planes(&generated)).summary().scores;

@@ -13,7 +13,7 @@ mod scores;
 use std::sync::Arc;
 
 use ndarray::Array2;
-use segfair::quality::{Comparison, FeatureOrigin, QualityError, QualityOptions, SampleSet, SampleValues};
+use segfair::internal::quality::{Comparison, FeatureOrigin, QualityError, QualityOptions, SampleSet, SampleValues};
 
 /// From `fixtures/make.py`, which also has the formulas below.
 fn expected() -> serde_json::Value {

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use segfair::files::FileProblem;
-use segfair::quality::{CaseTable, GroupChoice, QualityError, QualityRun, QualityStep, QualityWork, SetSide};
+use segfair::internal::files::FileProblem;
+use segfair::internal::quality::{CaseTable, GroupChoice, QualityError, QualityRun, QualityStep, QualityWork, SetSide};
 
 use crate::inputs::read_one;
 

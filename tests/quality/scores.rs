@@ -1,6 +1,6 @@
 use ndarray::{Array2, Axis, array, concatenate, s};
 use proptest::prelude::*;
-use segfair::quality::{QualityMetric, QualityOptions, QualityScores};
+use segfair::internal::quality::{QualityMetric, QualityOptions, QualityScores};
 
 use crate::{assert_close, compare, compare_with, expected, uniform};
 
@@ -102,8 +102,9 @@ fn copies_duplicates_and_gaps_are_named() {
     real.row_mut(49).assign(&real_twin);
     let comparison = compare(&real, &generated);
     let findings = &comparison.summary().findings;
-    let pairs =
-        |pairs: &[segfair::quality::SamplePair]| pairs.iter().map(|p| (p.sample, p.nearest)).collect::<Vec<_>>();
+    let pairs = |pairs: &[segfair::internal::quality::SamplePair]| {
+        pairs.iter().map(|p| (p.sample, p.nearest)).collect::<Vec<_>>()
+    };
     assert_eq!(pairs(&findings.nearest_real[..findings.copy_count]), [(4, 17)]);
     assert_eq!(pairs(&findings.generated_duplicates), [(20, 2)]);
     assert_eq!(pairs(&findings.real_duplicates), [(49, 0)]);
@@ -116,7 +117,9 @@ fn the_projection_of_a_plane_keeps_its_distances() {
     let projection = compare(&flat.slice(s![..25, ..]).to_owned(), &flat.slice(s![25.., ..]).to_owned())
         .projection(&mut |_, _, _| {});
     assert_close(Some(projection.variance_shares.iter().sum()), 1.0, 1e-8);
-    let row = |point: &segfair::quality::ProjectedSample| flat.row(point.sample + if point.generated { 25 } else { 0 });
+    let row = |point: &segfair::internal::quality::ProjectedSample| {
+        flat.row(point.sample + if point.generated { 25 } else { 0 })
+    };
     for [a, b] in projection.samples.array_windows() {
         assert_close(Some((a.x - b.x).hypot(a.y - b.y)), (&row(a) - &row(b)).pow2().sum().sqrt(), 1e-4);
     }

@@ -1,4 +1,4 @@
-use segfair::example::example_files;
+use segfair::internal::example::example_files;
 use serde_json::Value;
 
 use crate::scenario::*;
@@ -32,8 +32,8 @@ fn saved_settings_replay_a_run_and_notice_other_files() {
 #[test]
 fn settings_of_format_version_1_still_open() {
     let scenario = Scenario::pair("settings-1", ("png", eye_png(0, [0, 1, 2])), ("png", eye_png(3, [0, 7, 9])));
-    let settings = segfair::settings::Settings::from_json(&fixture("settings-1.json")).unwrap();
-    assert_eq!(scenario.with_choices(&settings.reading).scores[0].measures.hd, Some(6.0));
+    let settings = segfair::internal::settings::Settings::from_json(&fixture("settings-1.json")).unwrap();
+    assert_eq!(scenario.with_choices(&settings.reading).scores.get(0).measures().hd, Some(6.0));
 }
 
 #[test]

@@ -1,9 +1,8 @@
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use segfair::cohort::{Grid, measure};
-use segfair::overlap::Voxels;
-use segfair::scores::{Measures, Status};
+use segfair::internal::mask::Voxels;
+use segfair::internal::metrics::{Grid, Measures, Status, measure};
 
 use crate::support::seeded;
 

@@ -1,4 +1,4 @@
-use segfair::formats::write;
+use segfair::internal::formats::write;
 
 use crate::scenario::*;
 

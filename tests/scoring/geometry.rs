@@ -1,6 +1,7 @@
-use segfair::cohort::{Choices, Resize};
-use segfair::formats::write;
-use segfair::scores::Unit;
+use segfair::internal::formats::write;
+use segfair::internal::intake::Choices;
+use segfair::internal::mask::Resize;
+use segfair::internal::metrics::Unit;
 
 use crate::scenario::*;
 
@@ -52,7 +53,7 @@ fn spacing_lies_on_the_right_axes() {
         let (truth, pred) =
             (upright([0.0; 3], |at| u8::from(at == [1; 3])), upright([0.0; 3], |at| u8::from(at == moved)));
         let study = Scenario::pair(&format!("spacing-{axis}"), truth, pred).scored("");
-        assert_eq!((study.unit, study.scores[0].measures.hd), (Some(Unit::Mm), Some(expected_mm.into())));
+        assert_eq!((study.unit, study.scores.get(0).measures().hd), (Some(Unit::Mm), Some(expected_mm.into())));
     }
 }
 
@@ -92,7 +93,7 @@ fn origins_may_differ_by_rounding_but_not_by_half_a_voxel() {
     assert_eq!(dice_values(&with_origin("origin-rounded", -341.664_64).scored("")), [1.0]);
     for x_mm in [-341.914_61, -341.414_61] {
         let scenario = with_origin("origin-moved", x_mm);
-        assert!(scenario.plan().obstacles[0].contains("0.50 voxels"));
+        assert!(scenario.plan().obstacles[0].cause.contains("0.50 voxels"));
         assert!(scenario.refusal("").contains("pred/a1.nii: it lies 0.50 voxels"));
         assert_eq!(dice_values(&scenario.on_command_line("--ignore-geometry")), [1.0]);
     }
@@ -156,6 +157,6 @@ fn a_smaller_prediction_is_enlarged_or_the_truth_cropped_only_when_asked() {
 fn a_given_spacing_turns_pixels_into_millimetres() {
     let scenario = Scenario::pair("given-spacing", ("png", disc(0)), ("png", disc(3)));
     let study = scenario.on_command_line("--spacing 0.25,1");
-    assert_eq!((study.unit, study.scores[0].measures.hd), (Some(Unit::Mm), Some(0.75)));
+    assert_eq!((study.unit, study.scores.get(0).measures().hd), (Some(Unit::Mm), Some(0.75)));
     assert!(scenario.refusal("--spacing 0,1").contains("above 0"));
 }

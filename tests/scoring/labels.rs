@@ -1,6 +1,7 @@
 use ndarray::{Array2, aview0};
-use segfair::formats::write;
-use segfair::scores::{Status, Study};
+use segfair::internal::formats::write;
+use segfair::internal::metrics::Status;
+use segfair::internal::study::Study;
 
 use crate::scenario::*;
 

@@ -1,7 +1,11 @@
 use proptest::prelude::*;
-use segfair::cohort::{Choices, Cohort, IdMatch, IdMatcher, ManualPair, MissingRule, Role, Sharing, Topic};
-use segfair::files::{GivenFile, list};
-use segfair::formats::write;
+use segfair::Remedy;
+use segfair::internal::cases::ids::{IdMatch, IdMatcher, Sharing};
+use segfair::internal::cases::words::Role;
+use segfair::internal::files::{GivenFile, list};
+use segfair::internal::formats::write;
+use segfair::internal::intake::{Choices, Cohort, ManualPair, MissingRule};
+use segfair::internal::scoring::{Session, score_job};
 
 use crate::scenario::*;
 use crate::support::seeded;
@@ -80,7 +84,7 @@ fn a_drop_is_sorted_into_truth_and_predictions() {
         let study = scenario.as_dropped();
         assert_eq!(study.methods, [method]);
         assert_eq!(
-            study.scores.iter().map(|score| score.measures.precision).collect::<Vec<_>>(),
+            study.scores.iter().map(|score| score.measures().precision).collect::<Vec<_>>(),
             [Some(1.0); 2],
             "{truth:?}"
         );
@@ -101,7 +105,7 @@ fn several_methods_and_photographs_are_told_apart() {
 #[test]
 fn sets_with_no_telling_names_are_a_question() {
     let plan = Scenario::new("unnamed", named(&["north/a1.png"], &["south/a1.png"])).plan();
-    assert_eq!(plan.questions[0].topic, Topic::Roles);
+    assert_eq!(plan.questions[0].remedy, Some(Remedy::Roles));
 }
 
 #[test]
@@ -147,13 +151,16 @@ proptest! {
         let listing = list(&files, &store);
         let entry_count = listing.entries.len();
         let choices = Choices { missing: Some(MissingRule::Zero), ..Choices::default() };
-        let (plan, run) = Cohort::from_listing(listing).plan(&choices, &store);
+        let mut session = Session::new(Cohort::from_listing(listing));
+        // With the proposals confirmed, most layouts reach a run.
+        let choices = session.plan(&choices, &store).confirmed;
+        let plan = session.plan(&choices, &store);
         prop_assert_eq!(plan.sources.iter().map(|source| source.mask_count).sum::<usize>(), entry_count);
-        if let Some(mut run) = run {
+        if session.run().is_ok() {
             let true_masks: usize = plan.sources.iter().filter(|source| source.role == Role::Truth).map(|source| source.mask_count).sum();
             prop_assert_eq!(plan.pairs.iter().map(|pair| pair.files[0].len()).sum::<usize>(), true_masks);
-            run.outcomes = run.jobs.iter().map(|job| Some(run.recipe.score(job, &store))).collect();
-            let study = run.study(choices.missing);
+            session.finish(&store, |recipe, jobs| jobs.iter().map(|job| score_job(recipe, job, &store)).collect()).unwrap();
+            let study = session.run().unwrap().study(choices.missing);
             prop_assert_eq!(study.case_ids.len() + study.failed_cases.iter().filter(|case| case.method.is_none()).count(), plan.case_count);
         }
     }

@@ -1,7 +1,8 @@
 //! Real masks against the values of MedPy, MONAI and surface-distance.
 
-use segfair::formats::table::read_table;
-use segfair::scores::{Status, Study};
+use segfair::internal::formats::table::read_table;
+use segfair::internal::metrics::Status;
+use segfair::internal::study::Study;
 
 use crate::scenario::{read_scores, score_of};
 use crate::support::{data, segfair};
@@ -20,8 +21,7 @@ fn assert_matches(study: &Study, expected: &str) {
     let table = read_table(expected, &std::fs::read(data(expected)).unwrap()).unwrap();
     assert_eq!(table.rows.len(), study.scores.len());
     for row in &table.rows {
-        let cell =
-            |name: &str| table.header.iter().position(|header| header == name).map(|column| row[column].as_str());
+        let cell = |name: &str| table.header.iter().position(|header| header == name).map(|column| &row[column]);
         let (status, found) = score_of(study, cell("id").unwrap_or(&study.case_ids[0]), cell("structure").unwrap());
         assert_eq!(Some(status.name()), cell("status"), "{row:?}");
         // MONAI's NSD is a count too, but in float32.
@@ -62,7 +62,7 @@ fn drishti_as_published() {
 fn papila() {
     let study = scored("papila/model-a", "papila/model-b", &["--labels", "optic"]);
     assert_matches(&study, "papila/expected.csv");
-    assert_eq!(study.scores.iter().filter(|score| score.structure == 0 && score.status == Status::Missed).count(), 12);
+    assert_eq!(study.scores.iter().step_by(3).filter(|score| score.status() == Status::Missed).count(), 12);
 }
 
 #[test]

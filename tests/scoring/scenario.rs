@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use ndarray::{ArrayD, IxDyn};
-use segfair::cohort::{Choices, Cohort, Plan, Run};
-use segfair::fairness::Hd95Variant;
-use segfair::files::{GivenFile, list};
-use segfair::formats::table::read_table;
-use segfair::formats::write::{self, NpyNumber};
-use segfair::scores::{Measures, Status, Study, per_case_csv, pool};
+use segfair::internal::files::{GivenFile, list};
+use segfair::internal::formats::table::read_table;
+use segfair::internal::formats::write::{self, NpyNumber};
+use segfair::internal::intake::{Choices, Cohort, Plan};
+use segfair::internal::metrics::{Hd95Variant, Measures, Status};
+use segfair::internal::scoring::{Session, score_job};
+use segfair::internal::study::{Sheet, Study, per_case_csv, pool};
 
 pub const WIDTH: u32 = 64;
 pub const HEIGHT: u32 = 48;
@@ -53,26 +54,21 @@ pub fn fixture(name: &str) -> Vec<u8> {
 }
 
 pub fn read_scores(path: &Path) -> Study {
-    pool(&[(String::new(), read_table("scores.csv", &std::fs::read(path).unwrap()).unwrap())], &Default::default())
-        .unwrap()
-        .study
+    let table = read_table("scores.csv", &std::fs::read(path).unwrap()).unwrap();
+    pool(vec![Sheet::read("scores.csv", &table).unwrap()], &[], &Default::default(), false).outcome.unwrap().study
 }
 
 /// The first method's.
 pub fn score_of(study: &Study, id: &str, structure: &str) -> (Status, Measures) {
-    let is_it = |score: &&segfair::scores::CaseScore| {
-        study.case_ids[score.case as usize] == id && study.structures[score.structure as usize] == structure
+    let index = |names: &[String], name: &str| {
+        names.iter().position(|other| other == name).unwrap_or_else(|| panic!("no {name} in {names:?}"))
     };
-    let score = study
-        .scores
-        .iter()
-        .find(is_it)
-        .unwrap_or_else(|| panic!("no {structure} of {id} in {:?} of {:?}", study.structures, study.case_ids));
-    (score.status, score.measures)
+    let score = study.score(0, index(&study.case_ids, id), index(&study.structures, structure));
+    (score.status(), score.measures())
 }
 
 pub fn dice_values(study: &Study) -> Vec<f64> {
-    study.scores.iter().filter_map(|score| score.measures.dice).collect()
+    study.scores.iter().filter_map(|score| score.measures().dice).collect()
 }
 
 pub fn has_note(study: &Study, text: &str) -> bool {
@@ -137,26 +133,32 @@ impl Scenario {
         stderr.lines().last().unwrap().into()
     }
 
-    fn dropped(&self) -> (Cohort, Vec<Vec<u8>>) {
+    pub fn dropped(&self) -> (Session, Vec<Vec<u8>>) {
         let given = |((path, bytes), handle): (&(String, Vec<u8>), u32)| GivenFile {
             handle,
             path: format!("files/{path}"),
             size_bytes: Some(bytes.len() as u64),
         };
         let store: Vec<Vec<u8>> = self.files.iter().map(|(_, bytes)| bytes.clone()).collect();
-        (Cohort::from_listing(list(&self.files.iter().zip(0..).map(given).collect::<Vec<_>>(), &store)), store)
+        (
+            Session::new(Cohort::from_listing(list(
+                &self.files.iter().zip(0..).map(given).collect::<Vec<_>>(),
+                &store,
+            ))),
+            store,
+        )
     }
 
     pub fn plan(&self) -> Plan {
-        let (mut cohort, store) = self.dropped();
-        cohort.plan(&Choices { expect_optic: true, ..Choices::default() }, &store).0
+        let (mut session, store) = self.dropped();
+        session.plan(&Choices { expect_optic: true, ..Choices::default() }, &store)
     }
 
     pub fn with_choices(&self, choices: &Choices) -> Study {
-        let (mut cohort, store) = self.dropped();
-        let score_all =
-            |run: &mut Run| run.outcomes = run.jobs.iter().map(|job| Some(run.recipe.score(job, &store))).collect();
-        cohort.score(choices, &store, score_all).unwrap().1.study(choices.missing)
+        let (mut session, store) = self.dropped();
+        assert_eq!(session.plan(choices, &store).first_problem(), None);
+        session.finish(&store, |recipe, jobs| jobs.iter().map(|job| score_job(recipe, job, &store)).collect()).unwrap();
+        session.run().unwrap().study(choices.missing)
     }
 
     /// Drops everything and confirms the proposals.

@@ -1,4 +1,4 @@
-use segfair::scores::Study;
+use segfair::internal::study::Study;
 
 use crate::scenario::*;
 

@@ -3,7 +3,7 @@ import { computed, effect, untracked } from "@preact/signals";
 import { offerCohort } from "../check/state";
 import type { CompareSamples } from "../components/mask-set";
 import { compareSamples } from "../quality/state";
-import { ask, shown, study } from "../results/state";
+import { ask, shown, study } from "../score/results/state";
 import { openView } from "./navigation";
 
 export const sendToQuality: CompareSamples = (samples, training) => {

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import type { CheckVerdict } from "segfair";
+import type { CheckVerdict } from "segfair/internal";
 import { Notice } from "../components/Notice";
 import "./check.css";
 import { CohortChoice } from "./CohortChoice";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { CheckReport } from "segfair";
+import type { CheckReport } from "segfair/internal";
 import { Checkbox } from "../components/Checkbox";
 import { formatCount } from "../components/count";
 import { type Option, Select } from "../components/Select";

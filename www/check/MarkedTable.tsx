@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { CellPlace, PrintedCell, PrintedTable, PublishedScore, Remark } from "segfair";
+import type { CellPlace, PrintedCell, PrintedTable, PublishedScore, Remark } from "segfair/internal";
 import { Scroll } from "../components/Scroll";
 import { describeRole, holdsNumbers } from "./roles";
 import { selected } from "./state";

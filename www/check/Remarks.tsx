@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Remark } from "segfair";
+import type { Remark } from "segfair/internal";
 import { selected } from "./state";
 
 interface Props {

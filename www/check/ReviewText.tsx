@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
-import type { CheckReport } from "segfair";
+import type { CheckReport } from "segfair/internal";
 import { setUnsaved } from "../components/unsaved";
 import { download } from "../components/download";
 

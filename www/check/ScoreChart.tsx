@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useCallback } from "preact/hooks";
-import type { PublishedScore } from "segfair";
+import type { PublishedScore } from "segfair/internal";
 import { Chart } from "../components/Chart";
 import { seriesColour } from "../components/palette";
 import { plot, roomPx, type Series, valueAxis } from "../components/plot";

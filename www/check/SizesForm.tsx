@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
-import type { PublishedScore } from "segfair";
+import type { PublishedScore } from "segfair/internal";
 import { Select } from "../components/Select";
 import { isCount, setSizeDraft, sizeDrafts } from "./state";
 

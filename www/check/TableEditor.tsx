@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { ColumnRole, PrintedCell, PrintedTable } from "segfair";
+import type { ColumnRole, PrintedCell, PrintedTable } from "segfair/internal";
 import { Scroll } from "../components/Scroll";
 import { labelled, Select } from "../components/Select";
 import { holdsNumbers, kindLabels } from "./roles";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { CheckReport, PrintedTable, Remark } from "segfair";
+import type { CheckReport, PrintedTable, Remark } from "segfair/internal";
 import { toggled } from "../components/Checkbox";
 import { countOf } from "../components/count";
 import { MarkedTable } from "./MarkedTable";

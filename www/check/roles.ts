@@ -1,4 +1,4 @@
-import type { ColumnKind, ColumnRole } from "segfair";
+import type { ColumnKind, ColumnRole } from "segfair/internal";
 
 export const kindLabels: Record<ColumnKind, string> = {
   score: "Scores",

@@ -1,6 +1,6 @@
 // The tables under review, the user's corrections to them, and the latest report.
 import { batch, signal } from "@preact/signals";
-import type { CheckReport, CohortMeans, GroupSizes, PrintedTable, Remark, Study } from "segfair";
+import type { CheckReport, CohortMeans, GroupSizes, PrintedTable, Remark, Study } from "segfair/internal";
 import { setUnsaved } from "../components/unsaved";
 import { messageOf } from "../components/Notice";
 import { CoreWorker } from "../worker/bridge";

@@ -2,9 +2,10 @@ import { download } from "./download";
 
 const pngScale = 3;
 
-/** A copy that stands alone: dark on white whatever the page's theme. */
+/** A copy that stands alone: dark on white whatever the page's theme, and without the tooltips, which name cases. */
 function standalone(chart: SVGSVGElement): Blob {
   const copy = chart.cloneNode(true) as SVGSVGElement;
+  for (const tooltip of copy.querySelectorAll("title")) tooltip.remove();
   copy.style.cssText += "color:#1c2127;background:#fff;--plot-background:#fff;--paper:#fff;--ink:#1c2127";
   return new Blob([new XMLSerializer().serializeToString(copy)], { type: "image/svg+xml" });
 }

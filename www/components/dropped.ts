@@ -1,5 +1,5 @@
 // Turns a drop or a file picker's choice into a flat list of files.
-import type { GivenFile } from "segfair";
+import type { GivenFile } from "segfair/internal";
 import { type DroppedFolder, type Listed, listFolder } from "./folders";
 
 interface HandleSource {

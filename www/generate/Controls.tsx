@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { ModelSource, Sampler } from "segfair";
+import type { ModelSource, Sampler } from "segfair/internal";
 import { WholeNumber } from "../components/Input";
 import { Notice } from "../components/Notice";
 import { labelled, named, type Option, Select } from "../components/Select";

@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import { useCallback } from "preact/hooks";
-import type { GeneratedSample, RealDistances } from "segfair";
+import type { GeneratedSample, RealDistances } from "segfair/internal";
 import { Chart } from "../components/Chart";
 import { Notice } from "../components/Notice";
 import { colours } from "../components/palette";

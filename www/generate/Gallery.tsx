@@ -1,4 +1,4 @@
-import type { GeneratedSample } from "segfair";
+import type { GeneratedSample } from "segfair/internal";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { drawSample, sharedReachPx } from "./draw";

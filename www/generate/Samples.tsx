@@ -1,7 +1,7 @@
 import { signal, useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import type { SampleFormat } from "segfair";
+import type { SampleFormat } from "segfair/internal";
 import { Checkbox, toggled } from "../components/Checkbox";
 import type { CompareSamples } from "../components/mask-set";
 import { Notice } from "../components/Notice";

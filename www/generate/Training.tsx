@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import { useCallback } from "preact/hooks";
-import type { TrainingSummary } from "segfair";
+import type { TrainingSummary } from "segfair/internal";
 import { Chart } from "../components/Chart";
 import { formatCount } from "../components/count";
 import type { Dropped } from "../components/dropped";

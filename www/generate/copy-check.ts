@@ -1,6 +1,6 @@
 // Checks the samples on show for copies, whenever they or the dropped masks change.
 import { computed, effect, signal, untracked } from "@preact/signals";
-import type { GeneratedSample, NearestTrainingMask, RealDistances } from "segfair";
+import type { GeneratedSample, NearestTrainingMask, RealDistances } from "segfair/internal";
 import { JobRunner } from "../worker/job";
 import { filesWorker, inBatches, run } from "./sampling";
 import { masksWorker, summary } from "./training";

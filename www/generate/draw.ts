@@ -1,5 +1,5 @@
 // Draws a sample: its cloud at some step, or its finished mask.
-import type { GeneratedSample } from "segfair";
+import type { GeneratedSample } from "segfair/internal";
 import { colours } from "../components/palette";
 
 const filledDiscColour = "#eba673";

@@ -1,6 +1,6 @@
 // The models of this visit. None is ever replaced, so a trained model cannot be lost by opening or training another.
 import { computed, effect, signal } from "@preact/signals";
-import type { ModelSummary } from "segfair";
+import type { ModelSummary } from "segfair/internal";
 import { setUnsaved } from "../components/unsaved";
 import { download } from "../components/download";
 import type { Dropped } from "../components/dropped";

@@ -1,6 +1,6 @@
 // Generating samples on the chosen back end, and handing them on.
 import { computed, effect, signal } from "@preact/signals";
-import type { GeneratedSample, SampleFile, SampleFormat, SampleOrder, Sampler, SampleSettings } from "segfair";
+import type { GeneratedSample, SampleFile, SampleFormat, SampleOrder, Sampler, SampleSettings } from "segfair/internal";
 import { download } from "../components/download";
 import { asDropped, type Dropped } from "../components/dropped";
 import type { CompareSamples } from "../components/mask-set";

@@ -1,6 +1,6 @@
 // The user's masks, and training on them.
 import { effect, signal } from "@preact/signals";
-import type { GeneratedSample, TrainingSummary } from "segfair";
+import type { GeneratedSample, TrainingSummary } from "segfair/internal";
 import { setUnsaved } from "../components/unsaved";
 import { formatCount } from "../components/count";
 import { asDropped, type Dropped, filesByHandle, givenFiles } from "../components/dropped";

@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import type { PairFigures, QualitySummary, SetSide } from "segfair";
+import type { PairFigures, QualitySummary, SetSide } from "segfair/internal";
 import { formatCount } from "../components/count";
 import { sideSeries } from "./series";
 import { type Compared, previewOf } from "./state";

@@ -2,7 +2,14 @@ import * as Plot from "@observablehq/plot";
 import { computed, signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useCallback } from "preact/hooks";
-import type { GroupQuality, QualityMetric, QualitySummary, SampleGroups, ScoreFigures, SetSide } from "segfair";
+import type {
+  GroupQuality,
+  QualityMetric,
+  QualitySummary,
+  SampleGroups,
+  ScoreFigures,
+  SetSide,
+} from "segfair/internal";
 import { Chart } from "../components/Chart";
 import { Checkbox } from "../components/Checkbox";
 import { formatCount } from "../components/count";

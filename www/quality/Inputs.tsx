@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Preprocessing, SetSide } from "segfair";
+import type { Preprocessing, SetSide } from "segfair/internal";
 import { DropZone } from "../components/DropZone";
 import { type Option, Select } from "../components/Select";
 import * as state from "./state";

@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import { useCallback } from "preact/hooks";
-import type { ProjectedSample, QualitySummary, SetProjection } from "segfair";
+import type { ProjectedSample, QualitySummary, SetProjection } from "segfair/internal";
 import { Chart } from "../components/Chart";
 import { formatCount } from "../components/count";
 import { plot, valueAxis } from "../components/plot";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { BaselineFigures, QualityOptions } from "segfair";
+import type { BaselineFigures, QualityOptions } from "segfair/internal";
 import { formatCount } from "../components/count";
 import { Notice } from "../components/Notice";
 import { Scroll } from "../components/Scroll";

@@ -1,4 +1,4 @@
-import type { SetSide } from "segfair";
+import type { SetSide } from "segfair/internal";
 import { colours } from "../components/palette";
 import type { Series } from "../components/plot";
 

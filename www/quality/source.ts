@@ -1,5 +1,5 @@
 // One side's files, and the features that have been worked out from them so far.
-import type { Entry, SetPlan, SetSide } from "segfair";
+import type { Entry, SetPlan, SetSide } from "segfair/internal";
 import { countOf } from "../components/count";
 import { type Dropped, filesByHandle, givenFiles } from "../components/dropped";
 import type { CoreWorker } from "../worker/bridge";

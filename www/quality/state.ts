@@ -10,7 +10,7 @@ import type {
   SampleGroups,
   SetProjection,
   SetSide,
-} from "segfair";
+} from "segfair/internal";
 import { mayDiscard, setUnsaved } from "../components/unsaved";
 import { download } from "../components/download";
 import { asDropped, type Dropped } from "../components/dropped";

@@ -2,7 +2,7 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import type { CaseOverview, SliceOutlines } from "segfair";
+import type { CaseOverview, SliceOutlines } from "segfair/internal";
 import { Checkbox, toggled } from "../components/Checkbox";
 import { messageOf, Notice } from "../components/Notice";
 import { caseOverview, cohortWorker } from "./cohort-worker";

@@ -2,9 +2,9 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import type { CaseSelection } from "segfair/internal";
 import { formatCount } from "../components/count";
 import { Notice } from "../components/Notice";
-import type { CaseSelection } from "../results/state";
 import { CasePicture } from "./CasePicture";
 import { isOutdated, plan } from "./state";
 

@@ -1,15 +1,15 @@
 // What stands between the files and the tables: how they were read, and every case that failed.
 import type { JSX } from "preact";
-import type { FailedCase } from "segfair";
-import { Checkbox } from "../components/Checkbox";
+import type { FailedCase } from "segfair/internal";
 import { countOf } from "../components/count";
-import { messageOf, Notice } from "../components/Notice";
+import { Notice } from "../components/Notice";
+import { adviceOn } from "../components/problem";
 import { ShortList } from "../components/Scroll";
-import { isNamedAsTable } from "../components/table-files";
-import { study } from "../results/state";
 import { CaseTableZone } from "./CaseTableZone";
+import { study } from "./results/state";
 import { MissingChoice } from "./review/MissingChoice";
 import { Notes } from "./review/Notes";
+import { RemedyLink } from "./review/RemedyLink";
 import * as state from "./state";
 
 const listedFailures = 100;
@@ -20,9 +20,14 @@ function Failures({ failed }: { failed: FailedCase[] }): JSX.Element {
     <Notice tone="warning">
       <strong>{countOf(new Set(failed.map(({ id }) => id)).size, "case")} could not be scored as given.</strong>
       <ShortList label="Failed cases">
-        {failed.slice(0, listedFailures).map(({ id, method, cause, scored_as_missed }) => (
+        {failed.slice(0, listedFailures).map(({ id, method, cause, remedy, scored_as_missed }) => (
           <li key={`${id} ${method}`}>
             <b>{id}</b> is {scored_as_missed ? "scored as missed" : "left out"}. {cause}
+            {remedy && state.plan.value && (
+              <>
+                . {adviceOn(remedy)}. <RemedyLink remedy={remedy} />
+              </>
+            )}
           </li>
         ))}
         {failed.length > listedFailures && <li>The per-case download lists the rest.</li>}
@@ -34,23 +39,7 @@ function Failures({ failed }: { failed: FailedCase[] }): JSX.Element {
   );
 }
 
-/** For tables of scores, whose ids may repeat from site to site. */
-export function SitesChoice(): JSX.Element | null {
-  const files = state.dropped.value;
-  if (files.length < 2 || !files.every(isNamedAsTable)) return null;
-  return (
-    <p>
-      <Checkbox
-        checked={state.poolOptions.value.separate_sites ?? false}
-        onChange={(separate_sites) => state.choosePooling({ separate_sites })}
-      >
-        Each score table is a site with its own case and patient ids
-      </Checkbox>
-    </p>
-  );
-}
-
-export function RunSummary({ onReview }: { onReview: () => void }): JSX.Element | null {
+export function RunSummary(): JSX.Element | null {
   const [scored, plan] = [study.value, state.plan.value];
   if (!scored) return null;
   const truth = plan?.sources
@@ -58,23 +47,23 @@ export function RunSummary({ onReview }: { onReview: () => void }): JSX.Element 
     .map(({ name, mask_count, example }) => (mask_count === 1 ? example : name));
   return (
     <section aria-label="How the files were read">
-      {plan && (
-        <p class="row">
-          <span>
-            Scored <b>{scored.methods.join(", ")}</b> against <b>{truth?.join(", ")}</b>, for{" "}
-            {scored.structures.length > 6 ? countOf(scored.structures.length, "label") : scored.structures.join(", ")}.
-          </span>
-          <button class="link" onClick={onReview}>
-            Review how the files were read
-          </button>
-          <button
-            class="link"
-            onClick={() => void state.saveSettings().catch((thrown) => (state.error.value = messageOf(thrown)))}
-          >
-            Save settings
-          </button>
-        </p>
-      )}
+      <p class="row">
+        {plan && (
+          <>
+            <span>
+              Scored <b>{scored.methods.join(", ")}</b> against <b>{truth?.join(", ")}</b>, for{" "}
+              {scored.structures.length > 6 ? countOf(scored.structures.length, "label") : scored.structures.join(", ")}
+              .
+            </span>
+            <button class="link" onClick={() => (state.isReviewing.value = true)}>
+              Review how the files were read
+            </button>
+          </>
+        )}
+        <button class="link" onClick={() => void state.saveSettings().catch(state.reportError)}>
+          Save settings
+        </button>
+      </p>
       {state.replayDifference.value && <Notice tone="warning">{state.replayDifference.value}.</Notice>}
       {scored.failed_cases.length > 0 && <Failures failed={scored.failed_cases} />}
       <Notes notes={scored.notes} />

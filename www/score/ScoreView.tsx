@@ -1,17 +1,31 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import { mayDiscard } from "../components/unsaved";
+import type { CaseSelection } from "segfair/internal";
 import { DropZone } from "../components/DropZone";
 import { Notice } from "../components/Notice";
 import { Progress } from "../components/Progress";
-import { Results } from "../results/Results";
-import { type CaseSelection, study } from "../results/state";
+import { mayDiscard } from "../components/unsaved";
 import { CaseViewer } from "./CaseViewer";
+import { Namesakes } from "./Namesakes";
+import { Results } from "./results/Results";
+import { study } from "./results/state";
 import { Review } from "./review/Review";
-import { RunSummary, SitesChoice } from "./RunSummary";
+import { RunSummary } from "./RunSummary";
 import "./score.css";
-import { addFiles, cancel, dropped, error, isOutdated, loadExample, plan, progress, startOver, warmUp } from "./state";
+import {
+  addFiles,
+  cancel,
+  dropped,
+  error,
+  isOutdated,
+  isReviewing,
+  loadExample,
+  progress,
+  startOver,
+  warmUp,
+} from "./state";
+import { ScoreTables } from "./tables/ScoreTables";
 
 /** Drawing the review for a shorter run would only slow it down and flash by. */
 const briefRunMs = 700;
@@ -61,8 +75,6 @@ function askAndStartOver(): void {
 
 export function ScoreView(): JSX.Element {
   const selection = useSignal<CaseSelection>();
-  const isReviewing = useSignal(false);
-  useEffect(() => void (isReviewing.value = false), [study.value]);
   const failure = error.value && <Notice tone="error">{error.value}</Notice>;
   if (dropped.value.length === 0 && !progress.value) {
     return (
@@ -87,8 +99,9 @@ export function ScoreView(): JSX.Element {
       </div>
       {failure}
       {progress.value && <Progress state={progress.value} onCancel={cancel} />}
-      {!plan.value && !progress.value && <SitesChoice />}
-      {showsResults ? <RunSummary onReview={() => (isReviewing.value = true)} /> : !isBrief && <Review onBack={back} />}
+      <Namesakes />
+      <ScoreTables />
+      {showsResults ? <RunSummary /> : !isBrief && <Review onBack={back} />}
       {study.value && !showsResults && <h2>{isUpToDate ? "Results" : "Earlier results"}</h2>}
       {study.value && <Results onOpenCases={(cases) => (selection.value = cases)} />}
       {selection.value && <CaseViewer selection={selection.value} onClose={() => (selection.value = undefined)} />}

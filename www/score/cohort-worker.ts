@@ -1,9 +1,9 @@
 // The worker that holds the dropped files' plan and scores. It is given a file only once it asks for it.
-import type { CaseOverview, Choices, PackedStudy, Plan, PoolOptions, Settings } from "segfair";
+import type { CaseOverview, Choices, Plan, PooledTables, PoolOptions, Settings } from "segfair/internal";
 import type { Listed } from "../components/folders";
 import { Cancelled, CoreWorker } from "../worker/bridge";
 import { openByHandle, readAhead } from "../worker/contents";
-import type { Attempt, CohortCall, FilePlace } from "./tasks";
+import type { Attempt, CohortCall, FilePlace } from "../worker/tasks/score";
 
 const maxFatalFiles = 20;
 
@@ -12,22 +12,30 @@ export const cohortWorker = new CoreWorker();
 export const callCohort = ((method, ...args) => cohortWorker.call("callCohort", method, args)) as CohortCall;
 
 let listing: readonly Listed[] = [];
+/** Aborted when the listing changes, since handles then mean other files. */
+let listingInUse = new AbortController();
 let fatal: FilePlace[] = [];
 
-async function handOver(handles: Iterable<number>): Promise<void> {
-  const asked = listing;
-  const files = await readAhead(await openByHandle(asked, handles));
-  if (asked === listing) await cohortWorker.call("holdFiles", files);
+function setListing(listed: readonly Listed[]): void {
+  listingInUse.abort(new Cancelled());
+  [listing, listingInUse, fatal] = [listed, new AbortController(), []];
+}
+
+async function handOver(handles: Iterable<number>, signal: AbortSignal): Promise<void> {
+  signal.throwIfAborted();
+  const files = await readAhead(await openByHandle(listing, handles));
+  signal.throwIfAborted();
+  await cohortWorker.call("holdFiles", files);
+  signal.throwIfAborted();
 }
 
 /** `readsAll`: a step that asks for one file will ask for the rest too. */
 async function withFiles<Value>(attempt: () => Promise<Attempt<Value>>, readsAll = false): Promise<Value> {
-  const asked = listing;
+  const { signal } = listingInUse;
   for (;;) {
     const answer = await attempt();
     if ("value" in answer) return answer.value;
-    if (asked === listing) await handOver(readsAll ? listing.keys() : answer.lacking);
-    if (asked !== listing) throw new Cancelled("Cancelled");
+    await handOver(readsAll ? listing.keys() : answer.lacking, signal);
   }
 }
 
@@ -39,17 +47,22 @@ async function open(): Promise<Settings | undefined> {
 
 /** Gives the settings file that is among them. */
 export function openFiles(listed: readonly Listed[]): Promise<Settings | undefined> {
-  listing = [...listed];
-  fatal = [];
+  setListing(listed);
   return open();
 }
 
+/** Also frees the worker's memory. */
 export function closeFiles(): void {
-  listing = [];
+  setListing([]);
   cohortWorker.stop();
 }
 
-export function poolScores(options: PoolOptions): Promise<PackedStudy | undefined> {
+export function areFilesOpen(): boolean {
+  return listing.length > 0;
+}
+
+/** Undefined unless the files are tables of scores. */
+export function poolScores(options: PoolOptions): Promise<PooledTables | undefined> {
   return withFiles(() => cohortWorker.call("poolCohort", options), true);
 }
 
@@ -67,11 +80,9 @@ export async function makePlan(choices: Choices): Promise<Plan> {
   }
 }
 
-/** A new plan to score, if the run met files unlike the sample. */
 export async function reconsider(): Promise<Plan | undefined> {
-  if (!(await callCohort("hasSurprises"))) return undefined;
   // This step changes the cohort, so it cannot be tried again.
-  await handOver(listing.keys());
+  await handOver(listing.keys(), listingInUse.signal);
   return callCohort("reconsider");
 }
 

@@ -1,32 +1,33 @@
-// Spreads the planned jobs over the workers.
-import type { JobBatch, Plan } from "segfair";
+// Does the steps of a run as the core hands them out, and spreads the batches over the workers.
+import type { JobBatch, Plan } from "segfair/internal";
 import type { Listed } from "../components/folders";
 import { type CoreWorker, WorkerCrashed } from "../worker/bridge";
 import { type Contents, openByHandle, readAhead } from "../worker/contents";
+import type { Job } from "../worker/job";
 import { workerCount, WorkerPool } from "../worker/pool";
-import { callCohort } from "./cohort-worker";
+import { callCohort, reconsider } from "./cohort-worker";
 
-/** A batch is large enough that messages cost little, and small enough that progress moves and workers end together. */
-const batchBytes = 128e6;
-const maxBatchJobs = 24;
-const minBatchesPerWorker = 8;
+/** A worker's next batches are read while it computes. */
+const batchesPerWorker = 3;
+/** Drawing the progress more often takes time from the workers. */
+const progressIntervalMs = 300;
 
 export const scoringPool = new WorkerPool();
 
-export async function runJobs(
-  listed: Listed[],
-  plan: Plan,
-  onProgress: (done: number, total: number) => void,
-): Promise<void> {
-  const total = await callCohort("jobCount");
-  const bytesPerWorker = plan.bytes_per_case;
-  const fitting = Math.min(
-    batchBytes / bytesPerWorker / plan.methods.length,
-    total / workerCount(bytesPerWorker) / minBatchesPerWorker,
-  );
-  const batchJobs = Math.max(1, Math.min(Math.floor(fitting), maxBatchJobs));
-  let done = 0;
-  onProgress(done, total);
+/** Gives a new plan to score instead, if the run met files unlike the first few. */
+export async function runJobs(job: Job, listed: Listed[], plan: Plan): Promise<Plan | undefined> {
+  const total = await job.wait(callCohort("jobCount"));
+  const workers = scoringPool.take(Math.min(total, workerCount(plan.bytes_per_case)));
+  const freePlaces = Array.from({ length: batchesPerWorker }, () => workers).flat();
+  const underWay = new Set<Promise<void>>();
+  let [done, drawnMs] = [0, -Infinity];
+
+  function advance(count: number): void {
+    done += count;
+    if (performance.now() - drawnMs < progressIntervalMs) return;
+    drawnMs = performance.now();
+    job.report("Scoring", done, total);
+  }
 
   let firstRead: Promise<Contents> | undefined;
   /** The first batch is read alone, so that scoring starts soon. */
@@ -35,39 +36,35 @@ export async function runJobs(
     return firstRead ? firstRead.then(readOwn) : (firstRead = readOwn());
   }
 
-  /** Gives the cause if the worker crashed. It starts afresh on its next call. */
-  async function score(worker: CoreWorker, batch: JobBatch): Promise<string | undefined> {
-    const contents = await worker.unlessCancelled(read(batch));
-    try {
-      const outcomes = await worker.call("scoreBatch", batch.payload, contents);
-      await callCohort("record", batch.first_job, outcomes);
-      onProgress((done += batch.job_count), total);
-    } catch (thrown) {
-      if (thrown instanceof WorkerCrashed) return thrown.message;
+  /** A worker that crashes starts afresh on its next call. */
+  async function score(worker: CoreWorker, firstJob: number, jobCount: number): Promise<void> {
+    const batch = await job.wait(callCohort("batch", firstJob, jobCount));
+    const outcomes = await job.call(worker, "scoreBatch", batch.payload, await read(batch)).catch((thrown) => {
+      if (thrown instanceof WorkerCrashed) return thrown;
       throw thrown;
-    }
+    });
+    if (outcomes instanceof WorkerCrashed) return callCohort("recordCrash", firstJob, jobCount, outcomes.message);
+    await callCohort("record", firstJob, outcomes);
+    advance(jobCount);
   }
 
-  const suspects: number[] = [];
-  const firstJobs = Array.from({ length: Math.ceil(total / batchJobs) }, (_, index) => index * batchJobs);
-  await scoringPool.map(
-    firstJobs,
-    async (worker, first) => {
-      const batch = await worker.unlessCancelled(callCohort("batch", first, batchJobs));
-      if (await score(worker, batch))
-        suspects.push(...Array.from({ length: batch.job_count }, (_, job) => first + job));
-    },
-    { bytesPerWorker, itemsInFlight: 3 },
-  );
+  function start(worker: CoreWorker, firstJob: number, jobCount: number): void {
+    const batch = score(worker, firstJob, jobCount).then(() => {
+      underWay.delete(batch);
+      freePlaces.push(worker);
+    });
+    // A batch that failed stays in the set, so that the next wait throws its error.
+    batch.catch(() => undefined);
+    underWay.add(batch);
+  }
 
-  // One job at a time in one worker, so that only the case at fault is blamed.
-  await scoringPool.map(
-    suspects,
-    async (worker, job) => {
-      const cause = await score(worker, await callCohort("batch", job, 1));
-      const truthCause = cause && (await score(worker, await callCohort("batchWithoutPredictions", job, cause)));
-      if (truthCause) await callCohort("recordFailure", job, truthCause);
-    },
-    { bytesPerWorker: Infinity },
-  );
+  advance(0);
+  for (;;) {
+    const worker = freePlaces[0];
+    const step = worker && (await job.wait(callCohort("nextStep", workers.length)));
+    if (step?.kind === "done") return undefined;
+    if (step?.kind === "reconsider") return job.wait(reconsider());
+    if (worker && step?.kind === "score") start(freePlaces.shift() ?? worker, step.first_job, step.job_count);
+    else if (underWay.size > 0) await job.wait(Promise.race(underWay));
+  }
 }

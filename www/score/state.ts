@@ -4,158 +4,168 @@ import type {
   AnalysisOptions,
   Choices,
   MissingRule,
-  PackedStudy,
   Plan,
+  PooledTables,
   PoolOptions,
   Settings,
   SideChoice,
-} from "segfair";
+  Study,
+} from "segfair/internal";
 import { download } from "../components/download";
 import { listed } from "../components/dropped";
 import type { Listed } from "../components/folders";
 import { messageOf } from "../components/Notice";
-import type { ProgressState } from "../components/Progress";
-import { analysisOptions, showStudy, study } from "../results/state";
 import { Cancelled } from "../worker/bridge";
+import { type Job, JobRunner } from "../worker/job";
 import { workerCount } from "../worker/pool";
-import { addDropped } from "./add-dropped";
-import { callCohort, closeFiles, cohortWorker, makePlan, openFiles, poolScores, reconsider } from "./cohort-worker";
+import { addDropped, type Added, replacingEarlier, withoutRepeats } from "./add-dropped";
+import { areFilesOpen, callCohort, closeFiles, cohortWorker, makePlan, openFiles, poolScores } from "./cohort-worker";
+import { analysisOptions, settledOptions, showStudy, study } from "./results/state";
 import { runJobs, scoringPool } from "./run-jobs";
 
 const example = { caseCount: 240, seed: 1, name: "synthetic example.zip" };
-/** Drawing the progress more often takes time from the workers. */
-const progressIntervalMs = 300;
 const firstChoices: Choices = { expect_optic: true };
-// Until the user decides, a case that a method lacks must not improve its mean.
-const firstPoolOptions: PoolOptions = { missing_as_zero: true };
 
-export const dropped = signal<Listed[]>([]);
+const runner = new JobRunner();
+export const { progress, error } = runner;
+
+export const dropped = signal<Added[]>([]);
 export const choices = signal<Choices>(firstChoices);
 /** Undefined when the files are tables of scores. */
 export const plan = signal<Plan>();
-export const poolOptions = signal<PoolOptions>(firstPoolOptions);
-export const progress = signal<ProgressState>();
-export const error = signal<string>();
+/** Undefined when the files are masks. */
+export const pooled = signal<Omit<PooledTables, "study">>();
+export const poolOptions = signal<PoolOptions>({});
 export const replayDifference = signal<string>();
 /** The study on show is not that of the present files and choices. It is kept until a new one replaces it. */
 export const isOutdated = signal(false);
+export const isReviewing = signal(false);
 
 let settings: Settings | undefined;
 let settingsToApply: AnalysisOptions | undefined;
-let isOpen = false;
-let latestStep = 0;
-let rehearsalsLeft = 6;
+let warmUpsLeft = 6;
+
+export function reportError(thrown: unknown): void {
+  if (!(thrown instanceof Cancelled)) error.value = messageOf(thrown);
+}
 
 /** Starts the workers while the user reaches for the files. */
 export function warmUp(): void {
-  const report = (thrown: unknown): unknown => thrown instanceof Cancelled || (error.value = messageOf(thrown));
   for (const worker of [cohortWorker, ...scoringPool.take(Math.min(workerCount(), 4))]) {
-    worker.call("version").catch(report);
+    worker.call("version").catch(reportError);
   }
-  rehearse().catch(report);
+  warmUpScoring().catch(reportError);
 }
 
 /** In short rounds, so that real work never waits for long. */
-async function rehearse(): Promise<void> {
-  for (const idleStep = latestStep; rehearsalsLeft > 0 && idleStep === latestStep; rehearsalsLeft--) {
-    await scoringPool.take(1)[0]?.call("rehearseScoring");
+async function warmUpScoring(): Promise<void> {
+  for (; warmUpsLeft > 0 && !progress.peek() && dropped.peek().length === 0; warmUpsLeft--) {
+    await scoringPool.take(1)[0]?.call("warmUpScoring");
   }
 }
 
-/** Runs one thing that the user asked for. `check` throws once a later one has taken over. */
-async function step(label: string | undefined, work: (check: () => void) => Promise<void>): Promise<void> {
-  const own = ++latestStep;
-  if (progress.peek()?.total) scoringPool.stop();
-  error.value = undefined;
-  progress.value = label ? { label, done: 0, total: 0, startedMs: performance.now() } : undefined;
-  try {
-    await work(() => {
-      if (own !== latestStep) throw new Cancelled("Cancelled");
-    });
-  } catch (thrown) {
-    if (own === latestStep && !(thrown instanceof Cancelled)) {
-      error.value = messageOf(thrown);
-      isOpen = false;
-    }
-  } finally {
-    if (own === latestStep) progress.value = undefined;
-  }
+/** After a failure the files are opened afresh, since the worker may have lost them. */
+function start(label: string | undefined, work: (job: Job) => Promise<void>): void {
+  void runner.start(label, (job) =>
+    work(job).catch((thrown) => {
+      if (!job.signal.aborted) closeFiles();
+      throw thrown;
+    }),
+  );
 }
 
-function show(next: PackedStudy): void {
-  const columns = (shown: typeof study.value): string =>
+function show(next: Study): void {
+  const columns = (shown: Study | undefined): string =>
     JSON.stringify([shown?.methods, shown?.attributes.map(({ name }) => name)]);
   // Options that name columns or methods hold only while those stay.
-  const options = settingsToApply ?? (columns(next.outline) === columns(study.peek()) ? analysisOptions.peek() : {});
+  const options = settingsToApply ?? (columns(next) === columns(study.peek()) ? analysisOptions.peek() : {});
   settingsToApply = undefined;
   batch(() => {
-    isOutdated.value = false;
+    isOutdated.value = isReviewing.value = false;
     progress.value = undefined;
     showStudy(next, options);
   });
 }
 
-async function replan(check: () => void): Promise<Plan> {
-  if (!isOpen) await openFiles(dropped.peek());
-  isOpen = true;
-  const next = await makePlan(choices.peek());
-  check();
-  return (plan.value = next);
+async function replan(job: Job): Promise<Plan> {
+  if (!areFilesOpen()) await job.wait(openFiles(dropped.peek()));
+  return (plan.value = await job.wait(makePlan(choices.peek())));
 }
 
-async function scorePlan(first: Plan, check: () => void): Promise<void> {
-  for (let current: Plan | undefined = first; current; current = await reconsider()) {
-    const startedMs = performance.now();
-    let drawnMs = -Infinity;
-    check();
+async function compareWithSettings(job: Job, { input_hashes }: Study): Promise<void> {
+  replayDifference.value = settings && (await job.wait(callCohort("replayDifference", input_hashes)));
+}
+
+async function scorePlan(job: Job, first: Plan): Promise<void> {
+  for (let current: Plan | undefined = first; current; current = await runJobs(job, dropped.peek(), current)) {
     plan.value = current;
-    await runJobs(dropped.peek(), current, (done, total) => {
-      check();
-      if (performance.now() - drawnMs < progressIntervalMs) return;
-      drawnMs = performance.now();
-      progress.value = { label: "Scoring", done, total, startedMs };
-    });
   }
-  check();
   // A worker's memory never shrinks, and the study is about to need room.
   scoringPool.stop();
-  const scored = await callCohort("packedStudy", choices.peek());
-  const difference = settings && (await callCohort("replayDifference", scored.outline));
-  check();
-  replayDifference.value = difference;
+  const scored = await job.wait(callCohort("study", choices.peek()));
+  await compareWithSettings(job, scored);
   show(scored);
 }
 
-async function takeIn(added: Listed[], check: () => void): Promise<void> {
+/** Whether the files are tables of scores. */
+async function pool(job: Job): Promise<boolean> {
+  const scoreTables = (of: typeof pooled.value): number => of?.tables.filter((table) => table.case_count).length ?? 0;
+  let found = await job.wait(poolScores(poolOptions.peek()));
+  const { missing_as_zero, distinct_structures, ...lasting } = poolOptions.peek();
+  // These two answers were about the earlier tables, and must not silence a question about a new one.
+  if (
+    pooled.peek() &&
+    scoreTables(found) > scoreTables(pooled.peek()) &&
+    (missing_as_zero != null || distinct_structures)
+  ) {
+    found = await job.wait(poolScores((poolOptions.value = lasting)));
+  }
+  pooled.value = found && { tables: found.tables, problem: found.problem };
+  if (found?.study) await compareWithSettings(job, found.study);
+  if (found) closeFiles();
+  if (found?.study) show(found.study);
+  return found !== undefined;
+}
+
+async function takeIn(job: Job, files: Added[]): Promise<void> {
   batch(() => {
-    dropped.value = addDropped(dropped.peek(), added);
+    dropped.value = files;
     isOutdated.value = true;
     plan.value = undefined;
   });
-  const found = await openFiles(dropped.peek());
-  isOpen = true;
+  dropped.value = await job.wait(withoutRepeats(files));
+  const found = await job.wait(openFiles(dropped.peek()));
   if (found && JSON.stringify(found) !== JSON.stringify(settings)) {
-    choices.value = found.reading;
+    [choices.value, poolOptions.value, pooled.value] = [found.reading, found.pooling ?? {}, undefined];
     settingsToApply = found.analysis;
   }
   settings = found;
-  const pooled = await poolScores(poolOptions.peek());
-  check();
-  if (pooled) return show(pooled);
-  const next = await replan(check);
-  if (next.obstacles.length + next.questions.length === 0 && !next.has_inferred_labels) await scorePlan(next, check);
+  if (await pool(job)) return;
+  const next = await replan(job);
+  if (next.obstacles.length + next.questions.length === 0 && !next.has_inferred_labels) await scorePlan(job, next);
+}
+
+function read(files: Added[]): void {
+  start("Reading the files", (job) => takeIn(job, files));
 }
 
 export function addFiles(added: Listed[]): void {
   if (dropped.peek()[0]?.path === example.name) startOver();
-  void step("Reading the files", (check) => takeIn(added, check));
+  read(addDropped(dropped.peek(), added));
+}
+
+export function replaceEarlier(newer: Added): void {
+  read(replacingEarlier(dropped.peek(), newer));
+}
+
+export function readAgain(): void {
+  read(dropped.peek());
 }
 
 export function loadExample(): void {
-  void step("Drawing a synthetic cohort", async (check) => {
-    const zip = await cohortWorker.call("exampleCohort", example.caseCount, example.seed);
-    check();
-    await takeIn([listed(new File([zip as BlobPart], example.name))], check);
+  start("Drawing a synthetic cohort", async (job) => {
+    const zip = await job.wait(cohortWorker.call("exampleCohort", example.caseCount, example.seed));
+    await takeIn(job, [listed(new File([zip as BlobPart], example.name))]);
   });
 }
 
@@ -164,7 +174,7 @@ export function choose(changes: Choices): void {
     choices.value = { ...choices.peek(), ...changes };
     isOutdated.value = true;
   });
-  void step(undefined, async (check) => void (await replan(check)));
+  start(undefined, async (job) => void (await replan(job)));
 }
 
 export function chooseForSide(side: string, changes: Omit<SideChoice, "side">): void {
@@ -173,47 +183,46 @@ export function chooseForSide(side: string, changes: Omit<SideChoice, "side">): 
   choose({ sides: [...sides.filter((choice) => choice.side !== side), changed] });
 }
 
-export function reviewFiles(): void {
-  choose({});
-}
-
 /** Accepts the proposals on show. One that only comes up after that is shown, not accepted. */
 export function confirmAndScore(): void {
   const shownQuestions = JSON.stringify(plan.peek()?.questions);
-  void step("Scoring", async (check) => {
+  start("Scoring", async (job) => {
     // A correction may still be on its way, and a cancelled run has closed the files.
-    let next = await replan(check);
+    let next = await replan(job);
     if (next.questions.length > 0 && JSON.stringify(next.questions) === shownQuestions) {
       choices.value = next.confirmed;
-      next = await replan(check);
+      next = await replan(job);
     }
-    if (next.obstacles.length + next.questions.length === 0) await scorePlan(next, check);
+    if (next.obstacles.length + next.questions.length === 0) await scorePlan(job, next);
   });
 }
 
 export function decideMissing(missing: MissingRule): void {
-  choices.value = { ...choices.peek(), missing };
   if (!plan.peek()) return choosePooling({ missing_as_zero: missing === "zero" });
-  void step(undefined, async () => show(await callCohort("packedStudy", choices.peek())));
+  choices.value = { ...choices.peek(), missing };
+  start(undefined, async (job) => show(await job.wait(callCohort("study", choices.peek()))));
 }
 
 export function choosePooling(changes: PoolOptions): void {
   poolOptions.value = { ...poolOptions.peek(), ...changes };
-  void step("Pooling the scores", (check) => takeIn([], check));
+  readAgain();
 }
 
 export async function saveSettings(): Promise<void> {
-  const input_hashes = study.peek()?.input_hashes ?? [];
-  const saved = { segfair_version: "", reading: choices.peek(), analysis: analysisOptions.peek(), input_hashes };
+  const saved: Settings = {
+    segfair_version: "",
+    reading: choices.peek(),
+    pooling: pooled.peek() && poolOptions.peek(),
+    analysis: await settledOptions(),
+    input_hashes: study.peek()?.input_hashes ?? [],
+  };
   download("segfair-settings.json", await cohortWorker.call("settingsFile", saved), "application/json");
 }
 
 export function cancel(): void {
-  latestStep++;
-  progress.value = undefined;
+  runner.cancel();
   scoringPool.stop();
   closeFiles();
-  isOpen = false;
 }
 
 export function startOver(): void {
@@ -222,8 +231,8 @@ export function startOver(): void {
   batch(() => {
     dropped.value = [];
     choices.value = firstChoices;
-    poolOptions.value = firstPoolOptions;
-    plan.value = error.value = replayDifference.value = undefined;
+    poolOptions.value = {};
+    plan.value = pooled.value = error.value = replayDifference.value = undefined;
     showStudy(undefined);
   });
   warmUp();

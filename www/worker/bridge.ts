@@ -1,4 +1,5 @@
 // The page's side of the bridge.
+import { ProblemError } from "../components/problem";
 import { coreModule } from "./core-module";
 import InlineWorker from "./entry?worker&inline";
 import type { Reply, Request } from "./protocol";
@@ -28,7 +29,6 @@ export class CoreWorker {
   #worker: Promise<Worker> | undefined;
   #pending = new Map<number, { resolve: (value: unknown) => void; reject: (error: Error) => void }>();
   #nextId = 0;
-  #cancelCount = 0;
 
   call<Name extends TaskName>(task: Name, ...args: TaskArguments<Name>): TaskResult<Name> {
     const id = this.#nextId++;
@@ -49,19 +49,10 @@ export class CoreWorker {
     return this.call(task, ...args).finally(() => signal.removeEventListener("abort", stop));
   }
 
-  /** Waits for a call's input. If the worker is stopped meanwhile this throws, since the call would restart it. */
-  async unlessCancelled<Value>(input: Promise<Value>): Promise<Value> {
-    const countBefore = this.#cancelCount;
-    const value = await input;
-    if (this.#cancelCount !== countBefore) throw new Cancelled("Cancelled");
-    return value;
-  }
-
   /** Ends the worker at once, which frees its memory and rejects its calls. */
   stop(reason: Error = new Cancelled("Cancelled")): void {
     void this.#worker?.then((worker) => worker.terminate());
     this.#worker = undefined;
-    if (reason instanceof Cancelled) this.#cancelCount++;
     for (const { reject } of this.#pending.values()) reject(reason);
     this.#pending.clear();
   }
@@ -79,7 +70,7 @@ export class CoreWorker {
     if (!call) return;
     if ("value" in reply) call.resolve(reply.value);
     else if (reply.crashed) this.stop(new WorkerCrashed(reply.error));
-    else call.reject(new Error(reply.error));
+    else call.reject(reply.problem ? new ProblemError(reply.problem) : new Error(reply.error));
     this.#pending.delete(reply.id);
   }
 }

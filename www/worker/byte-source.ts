@@ -1,5 +1,5 @@
 // Runs in a worker: lets the core read dropped files.
-import type { ByteSource } from "segfair";
+import type { ByteSource } from "segfair/internal";
 import type { Contents, PartlyRead, Window } from "./contents";
 
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };

@@ -1,5 +1,5 @@
 // The page's side of handing files to a worker.
-import type { FileRange } from "segfair";
+import type { FileRange } from "segfair/internal";
 import type { Listed } from "../components/folders";
 import { moved } from "./bridge";
 

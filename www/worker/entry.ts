@@ -1,5 +1,5 @@
 // The worker's side of the bridge.
-import init, { onPanic } from "segfair";
+import init, { onPanic, type Problem } from "segfair/internal";
 import type { Reply, Request } from "./protocol";
 import * as tasks from "./tasks";
 
@@ -21,7 +21,8 @@ async function perform(id: number, task: string, args: unknown[]): Promise<void>
     const crashed = thrown instanceof WebAssembly.RuntimeError || thrown instanceof RangeError;
     const message = thrown instanceof Error ? thrown.message : String(thrown);
     const error = crashed ? (panicMessage ?? `the worker ran out of memory (${message})`) : message;
-    postMessage({ id, error, crashed } satisfies Reply);
+    const { problem } = Object(thrown) as { problem?: Problem };
+    postMessage({ id, error, crashed, problem } satisfies Reply);
   }
 }
 

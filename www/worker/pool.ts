@@ -1,4 +1,4 @@
-import { Cancelled, CoreWorker } from "./bridge";
+import { CoreWorker } from "./bridge";
 
 const maxWorkers = 12;
 // Browsers that report memory round it down and cap it. The others are taken to have this much.
@@ -21,7 +21,6 @@ export interface PoolOptions {
 
 export class WorkerPool {
   #workers: CoreWorker[] = [];
-  #stops = 0;
 
   /** The first `count` workers, for a caller that gives each some state. */
   take(count: number): CoreWorker[] {
@@ -35,7 +34,6 @@ export class WorkerPool {
     work: (worker: CoreWorker, item: Item, index: number) => Promise<Result>,
     { bytesPerWorker, itemsInFlight = 1 }: PoolOptions = {},
   ): Promise<Result[]> {
-    const stopsAtStart = this.#stops;
     const results = new Array<Result>(items.length);
     const queue = items.entries();
     let failed = false;
@@ -43,7 +41,6 @@ export class WorkerPool {
       for (const [index, item] of queue) {
         if (failed) return;
         results[index] = await work(worker, item, index);
-        if (this.#stops !== stopsAtStart) throw new Cancelled("Cancelled");
       }
     };
     const workers = this.take(Math.min(items.length, workerCount(bytesPerWorker)));
@@ -56,9 +53,8 @@ export class WorkerPool {
     return results;
   }
 
-  /** Ends every worker: running maps reject with `Cancelled`, and the workers' memory is freed. */
+  /** Ends every worker: their calls reject with `Cancelled`, and their memory is freed. */
   stop(): void {
-    this.#stops++;
     for (const worker of this.#workers) worker.stop();
   }
 }

@@ -1,12 +1,9 @@
 // Everything a worker can be asked to do.
-export { version } from "segfair";
-export * from "../score/rehearsal";
-export * from "../score/tasks";
-
-// results
-export { askStudy, holdStudy } from "../results/tasks";
-
+export { version } from "segfair/internal";
 export * from "./tasks/check";
 export * from "./tasks/generate";
 export * from "./tasks/quality";
+export * from "./tasks/score";
+export * from "./tasks/study";
 export * from "./tasks/training";
+export * from "./tasks/warm-up";

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
-use segfair::check::{self, CheckRule, CheckVerdict, CohortMeans, GroupSizes, MAX_INPUT_BYTES};
-use segfair::fairness::AnalysisOptions;
-use segfair::scores::PoolOptions;
-use segfair::text::escape;
+use segfair::internal::check::{self, CheckRule, CheckVerdict, CohortMeans, GroupSizes, MAX_INPUT_BYTES};
+use segfair::internal::fairness::AnalysisOptions;
+use segfair::internal::study::PoolOptions;
+use segfair::internal::text::escape;
 
 use crate::io::{print, unreadable};
 use crate::score_tables;
@@ -45,9 +45,9 @@ fn read_input(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 fn read_cohort(files: &[String]) -> Result<CohortMeans> {
-    let pooled = score_tables::read_pooled(files, PoolOptions::default())?;
+    let pooled = score_tables::read_pooled(files, &[], &mut PoolOptions::default())?;
     if let Some(first) = pooled.unmatched.first() {
-        bail!("case {:?}: {} Give every method the same cases, or check one at a time", first.id, first.cause);
+        bail!("case {:?}: {}. Give every method the same cases, or check one at a time", first.id, first.cause);
     }
     CohortMeans::new(&pooled.study, &AnalysisOptions::default()).with_context(|| files[0].clone())
 }

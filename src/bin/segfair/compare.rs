@@ -2,15 +2,19 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
-use segfair::cohort::{Choices, MissingRule};
-use segfair::report::prose;
-use segfair::scores::PoolOptions;
-use segfair::settings::Settings;
-use segfair::text::escape;
+use segfair::internal::cases::TableFile;
+use segfair::internal::files::list;
+use segfair::internal::intake::{Choices, MissingRule};
+use segfair::internal::report::prose;
+use segfair::internal::settings::Settings;
+use segfair::internal::study::PoolOptions;
+use segfair::{NameKind, Problem, Remedy, Rename};
 
-use crate::analysis::{AnalysisArguments, protect, read_settings, save};
+use crate::analysis::{AnalysisArguments, read_settings};
+use crate::disk::Disk;
+use crate::reporting::OutputArguments;
 use crate::score::named_path;
 use crate::score_tables;
 
@@ -19,15 +23,28 @@ pub struct CompareArguments {
     /// Tables of per-case scores, from `segfair score --per-case` or another tool. NAME names the table's method
     #[arg(required = true, value_name = "[NAME=]TABLE")]
     tables: Vec<String>,
-    /// A table of the cases' attributes. It fills the gaps in the score tables' columns, and may not contradict them
+    /// A table of the cases' attributes. It fills the gaps in the score tables' columns, and may not contradict them.
+    /// Repeat for more
     #[arg(long, value_name = "TABLE")]
-    cases: Option<PathBuf>,
+    cases: Vec<PathBuf>,
     /// The case table's column of ids [default: the one that matches]
     #[arg(long, value_name = "COLUMN", requires = "cases")]
     id_column: Option<String>,
     /// Each table is a site with its own case and patient ids
     #[arg(long)]
     sites: bool,
+    /// Methods that get one name are one method. Repeat for more
+    #[arg(long, value_name = "OLD=NEW", value_parser = parse_rename)]
+    rename_method: Vec<(String, String)>,
+    /// Sites that get one name share their case and patient ids. Tables without a `site` column are "site 1" and so on
+    #[arg(long, value_name = "OLD=NEW", value_parser = parse_rename)]
+    rename_site: Vec<(String, String)>,
+    /// Structures that get one name are one structure
+    #[arg(long, value_name = "OLD=NEW", value_parser = parse_rename)]
+    rename_structure: Vec<(String, String)>,
+    /// Structures that the tables name differently are different ones
+    #[arg(long)]
+    distinct_structures: bool,
     /// What to do with a case that some method has no score for
     #[arg(long)]
     missing: Option<MissingRule>,
@@ -39,42 +56,73 @@ pub struct CompareArguments {
     settings: Option<PathBuf>,
     #[command(flatten)]
     analysis: AnalysisArguments,
-    /// Save the analysis options and the inputs' hashes, for --settings
-    #[arg(long, value_name = "FILE.json", help_heading = "Output")]
-    save_settings: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: OutputArguments,
+}
+
+fn parse_rename(text: &str) -> Result<(String, String), &'static str> {
+    let names = text.rsplit_once('=').filter(|(from, to)| !from.is_empty() && !to.trim().is_empty());
+    names.map(|(from, to)| (from.into(), to.into())).ok_or("write the old name and the new one, as in OC=cup")
+}
+
+impl CompareArguments {
+    /// The flags, over `base`.
+    fn pooling(&self, base: PoolOptions, missing: Option<MissingRule>) -> PoolOptions {
+        let kinds = [NameKind::Method, NameKind::Site, NameKind::Structure];
+        let lists = kinds.into_iter().zip([&self.rename_method, &self.rename_site, &self.rename_structure]);
+        let renames = lists
+            .flat_map(|(of, list)| list.iter().cloned().map(move |(from, to)| Rename { of, table: None, from, to }));
+        PoolOptions {
+            renames: base.renames.into_iter().chain(renames).collect(),
+            separate_sites: self.sites || base.separate_sites,
+            distinct_structures: self.distinct_structures || base.distinct_structures,
+            missing_as_zero: missing.map(|rule| rule == MissingRule::Zero).or(base.missing_as_zero),
+            id_column: self.id_column.clone().or(base.id_column),
+            ..base
+        }
+    }
+}
+
+fn read_case_tables(paths: &[PathBuf], disk: &mut Disk) -> Result<Vec<TableFile>> {
+    let mut tables = Vec::new();
+    for path in paths {
+        let listing = list(&disk.add(path)?, disk);
+        if let Some(problem) = listing.problems.first() {
+            bail!("{problem}");
+        }
+        ensure!(!listing.entries.is_empty(), "{}: there is no table here. Check the path", path.display());
+        for entry in &listing.entries {
+            tables.push(TableFile::read(entry, disk)?);
+        }
+    }
+    Ok(tables)
 }
 
 pub fn run(arguments: &CompareArguments) -> Result<()> {
-    let settings = arguments.settings.as_deref().map(read_settings).transpose()?;
-    let options =
-        arguments.analysis.options(settings.as_ref().map(|saved| saved.analysis.clone()).unwrap_or_default())?;
-    let missing = arguments.missing.or(settings.as_ref().and_then(|saved| saved.reading.missing));
+    let saved = arguments.settings.as_deref().map(read_settings).transpose()?;
+    let options = arguments.analysis.options(saved.as_ref().map(|saved| saved.analysis.clone()).unwrap_or_default())?;
+    let missing = arguments.missing.or(saved.as_ref().and_then(|saved| saved.reading.missing));
+    let mut pooling =
+        arguments.pooling(saved.as_ref().and_then(|saved| saved.pooling.clone()).unwrap_or_default(), missing);
     rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0)).build_global()?;
+    let mut disk = Disk::default();
+    let case_tables = read_case_tables(&arguments.cases, &mut disk)?;
     let tables = arguments.tables.iter().map(|table| named_path(table).1);
-    let tables = tables.chain(arguments.cases.as_deref());
-    arguments.analysis.protect_inputs(tables.clone().chain(arguments.settings.as_deref()))?;
-    protect(tables, &arguments.save_settings)?;
-    let missing_as_zero = missing == Some(MissingRule::Zero);
-    let pooling = PoolOptions { separate_sites: arguments.sites, missing_as_zero, ..PoolOptions::default() };
-    let pooled = score_tables::read_pooled(&arguments.tables, pooling)?;
-    if let (None, Some(first)) = (missing, pooled.unmatched.first()) {
-        bail!("case {:?}: {} Pass --missing skip to leave such cases out, or --missing zero", first.id, first.cause);
+    arguments.outputs.check_paths(tables.chain(disk.paths()).chain(arguments.settings.as_deref()))?;
+
+    let pooled = score_tables::read_pooled(&arguments.tables, &case_tables, &mut pooling)?;
+    if let (None, Some(first)) = (pooling.missing_as_zero, pooled.unmatched.first()) {
+        bail!(Problem {
+            file: None,
+            cause: format!("case {:?}: {}", first.id, first.cause),
+            remedy: Some(Remedy::Missing)
+        });
     }
-    let mut study = pooled.study;
-    if let Some(path) = &arguments.cases {
-        score_tables::add_cases(&mut study, path, arguments.id_column.as_ref())?;
-    }
-    for line in prose::particulars(&study.failed_cases, &study.notes) {
-        eprintln!("{}", escape::line(&line));
-    }
-    arguments.analysis.report(&study, &options)?;
-    if let Some(path) = &arguments.save_settings {
-        save(
-            path,
-            &Settings::new(Choices { missing, ..Choices::default() }, options, study.input_hashes.clone()).to_json(),
-        )?;
-    }
-    match settings.and_then(|settings| settings.difference(&study)) {
+    let study = pooled.study;
+    arguments.outputs.tell_notes(prose::particulars(&study.failed_cases, &study.notes));
+    let settings = Settings::new(Choices { missing, ..Choices::default() }, options, study.input_hashes.clone());
+    arguments.outputs.write(&study, &Settings { pooling: Some(pooling), ..settings })?;
+    match saved.and_then(|saved| saved.difference(&study.input_hashes)) {
         Some(difference) => bail!("{difference}. Give the same tables, or leave out --settings"),
         None => Ok(()),
     }

@@ -5,8 +5,8 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use segfair::files::{Entry, GivenFile, Store, list};
-use segfair::formats::{FileKind, kind};
+use segfair::internal::files::{Entry, GivenFile, Store, list};
+use segfair::internal::formats::{FileKind, kind};
 use walkdir::WalkDir;
 
 #[derive(Default)]
@@ -34,6 +34,11 @@ impl Disk {
             }
         }
         Ok(files)
+    }
+
+    /// Every file that has been registered.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.paths.iter().map(PathBuf::as_path)
     }
 
     /// Registers the files that may hold the voxels of a header that was named on its own.

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use segfair::example::example_files;
+use segfair::internal::example::example_files;
 
-use crate::io::{make_folder, write_file};
+use crate::io::{make_folder, tell, write_file};
 
 #[derive(Args)]
 pub struct ExampleArguments {
@@ -27,6 +27,6 @@ pub fn run(ExampleArguments { out, count, seed }: &ExampleArguments) -> Result<(
         make_folder(path.parent().unwrap_or(out))?;
         write_file(&path, &bytes)?;
     }
-    eprintln!("Wrote {count} synthetic cases to {}.", out.display());
+    tell(&format!("Wrote {count} synthetic cases to {}.", out.display()));
     Ok(())
 }

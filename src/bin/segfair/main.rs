@@ -6,8 +6,11 @@ mod compare;
 mod disk;
 mod example;
 mod io;
+mod outputs;
 mod progress;
 mod quality;
+mod remedy;
+mod reporting;
 mod sample;
 mod score;
 mod score_tables;
@@ -17,6 +20,7 @@ mod training_masks;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use segfair::Problem;
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -55,9 +59,26 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     }
 }
 
+/// The error and its causes on one line, with a problem's remedy as flags.
+fn message(error: &anyhow::Error) -> String {
+    let part = |cause: &(dyn std::error::Error + 'static)| {
+        cause.downcast_ref::<Problem>().map_or_else(|| cause.to_string(), remedy::worded)
+    };
+    error.chain().map(part).collect::<Vec<_>>().join(": ")
+}
+
 fn main() -> ExitCode {
-    run(Arguments::parse().command).unwrap_or_else(|error| {
-        eprintln!("segfair: {error:#}");
+    let outcome = match Arguments::try_parse() {
+        Ok(arguments) => run(arguments.command),
+        Err(help) if !help.use_stderr() => help.exit(),
+        // It repeats the argument at fault, which may be a file's name.
+        Err(error) => {
+            error.to_string().lines().for_each(io::tell);
+            return ExitCode::from(2);
+        }
+    };
+    outcome.unwrap_or_else(|error| {
+        io::tell(&format!("segfair: {}", message(&error)));
         ExitCode::from(2)
     })
 }

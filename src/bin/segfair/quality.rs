@@ -4,18 +4,19 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use segfair::cohort::{LabelSpec, SideChoice};
-use segfair::fairness::PatientSource;
-use segfair::files;
-use segfair::formats::Axes;
-use segfair::quality::features::{Network, Preprocessing};
-use segfair::quality::intake::saved::Packed;
-use segfair::quality::intake::{Extractor, SetLayout, SetPlan, read_set};
-use segfair::quality::{CaseTable, GroupChoice, QualityOptions, QualityRun, QualityWork, SampleSet, SetSide};
-use segfair::text::escape;
+use segfair::internal::cases::PatientSource;
+use segfair::internal::files;
+use segfair::internal::formats::Axes;
+use segfair::internal::intake::{LabelSpec, SideChoice};
+use segfair::internal::quality::features::{Network, Preprocessing};
+use segfair::internal::quality::intake::saved::Packed;
+use segfair::internal::quality::intake::{Extractor, SetLayout, SetPlan, read_set};
+use segfair::internal::quality::{CaseTable, GroupChoice, QualityOptions, QualityRun, QualityWork, SampleSet, SetSide};
+use segfair::internal::text::escape;
 
 use crate::disk::Disk;
-use crate::io::{make_folder, print, read_file, write_file};
+use crate::io::{make_folder, print, read_file};
+use crate::outputs;
 use crate::progress::Progress;
 
 const FEATURE_FILE_NAMES: [&str; 2] = ["real-features.zip", "generated-features.zip"];
@@ -114,7 +115,21 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         by: Some(arguments.by.clone()).filter(|by| !by.is_empty()),
         patient: arguments.patient.clone().map_or(PatientSource::Auto, PatientSource::Column),
     };
-    let read_both = |extractor: &Extractor, folder: Option<&Path>| -> Result<QualityRun> {
+    // Saved features are not written again.
+    let features_file = |side: SetSide| {
+        let folder = arguments.save_features.as_ref().filter(|_| plans[side as usize].layout != SetLayout::Saved)?;
+        Some(folder.join(FEATURE_FILE_NAMES[side as usize]))
+    };
+    arguments.save_features.as_deref().map_or(Ok(()), make_folder)?;
+    let feature_files = [SetSide::Real, SetSide::Generated].map(features_file);
+    let other_inputs = arguments.cases.iter().chain(&arguments.generated_cases).chain([&arguments.features]);
+    outputs::check(
+        feature_files.iter().flatten().map(PathBuf::as_path),
+        disk.paths().chain(other_inputs.map(PathBuf::as_path)),
+    )?;
+
+    let mut outcomes = Vec::new();
+    let mut read_both = |extractor: &Extractor, saves: bool| -> Result<QualityRun> {
         let mut run = QualityRun::default();
         run.set_options(options)?;
         run.set_grouping(tables.clone(), choice.clone());
@@ -122,7 +137,10 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             run.leave_out_unreadable();
         }
         while let QualityWork::Read { side } = run.next_work() {
-            run.record(side, read(side, &plans[side as usize], extractor, &disk, folder)?.into());
+            let set = read(&plans[side as usize], extractor, &disk)?;
+            let file = feature_files[side as usize].as_ref().filter(|_| saves);
+            outcomes.extend(file.map(|file| outputs::save(file, &Packed::new(&set).zip())));
+            run.record(side, set.into());
         }
         if let QualityWork::Confirm { left_out } = run.next_work() {
             let (first, count) = (&left_out[0], left_out.len());
@@ -133,32 +151,21 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     };
     // A network can take an hour, so a damaged file or a mistyped column is found first, on pixels.
     if !matches!(extractor, Extractor::Pixels | Extractor::Outlines) {
-        read_both(&Extractor::Pixels, None)?;
+        read_both(&Extractor::Pixels, false)?;
     }
-    let mut run = read_both(&extractor, arguments.save_features.as_deref())?;
+    let mut run = read_both(&extractor, true)?;
     while let QualityWork::Compute { .. } = run.next_work() {
         run.compute(&mut stage_lines())?;
     }
     let report = run.finish()?;
     report.notes().for_each(|note| eprintln!("note: {}", escape::line(note)));
-    print(&if arguments.json { report.to_json() } else { report.to_text() })?;
-    Ok(ExitCode::SUCCESS)
+    outcomes.push(print(&if arguments.json { report.to_json() } else { report.to_text() }));
+    outputs::first_failure(outcomes).map(|()| ExitCode::SUCCESS)
 }
 
-/// Also saves the features, if there is a `folder`.
-fn read(side: SetSide, plan: &SetPlan, extractor: &Extractor, disk: &Disk, folder: Option<&Path>) -> Result<SampleSet> {
-    if let Some(folder) = folder {
-        make_folder(folder)?;
-    }
-    let set = {
-        let mut lines = stage_lines();
-        read_set(plan, extractor, disk, &mut |done, total| lines("Reading", done, total))?
-    };
-    // Saved features are not written again, so that a run cannot overwrite its own input.
-    if let Some(folder) = folder.filter(|_| plan.layout != SetLayout::Saved) {
-        write_file(&folder.join(FEATURE_FILE_NAMES[side as usize]), &Packed::new(&set).zip())?;
-    }
-    Ok(set)
+fn read(plan: &SetPlan, extractor: &Extractor, disk: &Disk) -> Result<SampleSet> {
+    let mut lines = stage_lines();
+    Ok(read_set(plan, extractor, disk, &mut |done, total| lines("Reading", done, total))?)
 }
 
 fn table(path: Option<&Path>) -> Result<Option<CaseTable>> {

@@ -6,15 +6,16 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use rayon::prelude::*;
-use segfair::cohort::LabelSpec;
-use segfair::generate::gpu::{Gpu, GpuDenoiser};
-use segfair::generate::{
+use segfair::internal::generate::gpu::{Gpu, GpuDenoiser};
+use segfair::internal::generate::{
     CopyCheck, Model, NotChecked, SAMPLE_TABLE_NAME, SampleFormat, SampleOrder, SampleRecord, SampleSettings,
     SampledCloud, Sampler, Sampling, sample_table,
 };
+use segfair::internal::intake::LabelSpec;
+use segfair::internal::text::escape;
 
 use crate::disk::Disk;
-use crate::io::{make_folder, write_file};
+use crate::io::{make_folder, print, write_file};
 use crate::progress::Progress;
 use crate::training_masks::{describe_copies, read_cases};
 
@@ -77,7 +78,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let sampling =
         model.sampling(SampleSettings { seed: arguments.seed, sampler: arguments.sampler, steps: arguments.steps })?;
     rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).build_global()?;
-    let training = arguments.masks.as_ref().map(|masks| read_cases(masks, arguments.labels.clone(), None, None));
+    let training = arguments.masks.as_ref().map(|masks| read_cases(masks, arguments.labels.clone(), None, None, None));
     let copies = match training.transpose()? {
         Some((cases, _)) => CopyCheck::new(model.info(), &cases),
         None => model.info().confirm_training_masks(None).and(Err(NotChecked::NoMasks)),
@@ -91,7 +92,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     drop(folder);
 
     let failed = records.iter().filter(|record| record.problem.is_some()).count();
-    println!("Wrote {} synthetic masks to {}", records.len() - failed, arguments.out.display());
+    print(&format!(
+        "Wrote {} synthetic masks to {}\n",
+        records.len() - failed,
+        escape::line(&arguments.out.to_string_lossy())
+    ))?;
     if failed > 0 {
         eprintln!("{failed} more clouds gave no cup within a disc. {SAMPLE_TABLE_NAME} lists them");
     }

@@ -1,21 +1,28 @@
-//! `segfair score`: the reading side. `analysis.rs` reports.
+//! `segfair score`: the reading side. `reporting.rs` has the outputs.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use clap::Args;
 use rayon::prelude::*;
-use segfair::cohort::{Choices, Cohort, LabelSpec, MissingRule, Plan, Resize, Role, Run, Source, TRUTH, TableChoice};
-use segfair::files::{Entry, FileProblem, list};
-use segfair::formats::Axes;
-use segfair::scores::Study;
-use segfair::settings::Settings;
-use segfair::text::escape;
-use segfair::text::path::has_extension;
+use segfair::AnalysisOptions;
+use segfair::internal::cases::words::Role;
+use segfair::internal::fairness::Analyser;
+use segfair::internal::files::{Entry, FileProblem, list};
+use segfair::internal::formats::{self, Axes};
+use segfair::internal::intake::{
+    Choices, Cohort, LabelSpec, MissingRule, Plan, Source, TRUTH, TableChoice, method_name,
+};
+use segfair::internal::mask::Resize;
+use segfair::internal::scoring::{Run, Session, score_job};
+use segfair::internal::settings::Settings;
+use segfair::internal::study::Study;
 
-use crate::analysis::{AnalysisArguments, read_settings, save};
+use crate::analysis::{AnalysisArguments, read_settings};
 use crate::disk::Disk;
 use crate::progress::Progress;
+use crate::remedy::worded;
+use crate::reporting::OutputArguments;
 
 const LISTED_FAILURES: usize = 20;
 
@@ -87,9 +94,8 @@ pub struct ScoreArguments {
 
     #[command(flatten)]
     analysis: AnalysisArguments,
-    /// Save the choices and the inputs' hashes, for --settings
-    #[arg(long, value_name = "FILE.json", help_heading = "Output")]
-    save_settings: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: OutputArguments,
 }
 
 fn parse_spacing(text: &str) -> Result<[f64; 3], &'static str> {
@@ -120,14 +126,14 @@ impl Inputs {
         Ok(listing.entries)
     }
 
-    fn add_source(&mut self, path: &Path, role: Role, method: String) -> Result<()> {
+    fn add_source(&mut self, path: &Path, role: Role, method: String, is_method_given: bool) -> Result<()> {
         let mut entries = self.list(path)?;
         let name =
             if path.is_file() && entries.len() == 1 { entries[0].path.clone() } else { path.display().to_string() };
-        if segfair::formats::has_detached_data(&name) {
+        if formats::has_detached_data(&name) {
             entries.extend(self.disk.add_data_beside(path)?);
         }
-        self.sources.push(Source { name, entries, role, is_guess: false, method });
+        self.sources.push(Source { name, entries, role, is_guess: false, method, is_method_given });
         Ok(())
     }
 }
@@ -136,7 +142,7 @@ impl Inputs {
 fn named_predictions(arguments: &[String]) -> Vec<(String, &Path)> {
     let own_name = |path: &Path| {
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-        segfair::formats::stem(name.trim_end_matches(".zip")).to_string()
+        formats::stem(name.trim_end_matches(".zip")).to_string()
     };
     let default_name = |path: &Path| {
         let namesakes = arguments
@@ -195,74 +201,80 @@ impl ScoreArguments {
 }
 
 pub fn run(arguments: &ScoreArguments) -> Result<()> {
-    let settings = arguments.settings.as_deref().map(read_settings).transpose()?;
-    let options =
-        arguments.analysis.options(settings.as_ref().map(|saved| saved.analysis.clone()).unwrap_or_default())?;
-    arguments.analysis.protect_inputs(arguments.cases.iter().chain(&arguments.settings).map(PathBuf::as_path))?;
-    if let Some(path) = arguments.save_settings.as_ref().filter(|path| !has_extension(&path.to_string_lossy(), ".json"))
-    {
-        bail!("{}: end the settings file's name in .json, so that the page knows it", path.display());
-    }
+    let saved = arguments.settings.as_deref().map(read_settings).transpose()?;
+    let options = arguments.analysis.options(saved.as_ref().map(|saved| saved.analysis.clone()).unwrap_or_default())?;
     rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0)).build_global()?;
 
     let mut inputs = Inputs::default();
     for path in &arguments.truth {
-        inputs.add_source(path, Role::Truth, TRUTH.into())?;
+        inputs.add_source(path, Role::Truth, TRUTH.into(), false)?;
     }
-    for (method, path) in named_predictions(&arguments.pred) {
-        inputs.add_source(path, Role::Prediction, segfair::cohort::method_name(&method))?;
+    for ((method, path), argument) in named_predictions(&arguments.pred).into_iter().zip(&arguments.pred) {
+        inputs.add_source(path, Role::Prediction, method_name(&method), named_path(argument).0.is_some())?;
     }
     let tables = arguments.cases.iter().map(|path| inputs.list(path)).collect::<Result<Vec<_>>>()?.concat();
     let Inputs { disk, sources, problems } = inputs;
+    arguments.outputs.check_paths(disk.paths().chain(arguments.settings.as_deref()))?;
     let methods: Vec<&str> = sources[arguments.truth.len()..].iter().map(|source| source.method.as_str()).collect();
     let choices =
-        arguments.choices(settings.as_ref().map(|saved| saved.reading.clone()).unwrap_or_default(), &methods, &tables);
+        arguments.choices(saved.as_ref().map(|saved| saved.reading.clone()).unwrap_or_default(), &methods, &tables);
 
-    let score_all = |run: &mut Run| {
-        let progress = Progress::new("Scoring", run.jobs.len());
-        run.outcomes =
-            run.jobs.par_iter().map(|job| Some(run.recipe.score(job, &disk))).inspect(|_| progress.advance()).collect();
-    };
-    let (plan, run) =
-        Cohort::new(sources, tables, problems).score(&choices, &disk, score_all).map_err(|message| anyhow!(message))?;
-    let study = run.study(choices.missing);
-    print_notes(&plan, &study);
-    if let (true, Some(first)) = (study.case_ids.is_empty(), study.failed_cases.first()) {
-        bail!("no case could be scored. {}", first.cause);
+    let mut session = Session::new(Cohort::new(sources, tables, problems));
+    let plan = session.plan(&choices, &disk);
+    if let Some(problem) = plan.first_problem() {
+        bail!(problem.clone());
     }
-    arguments.analysis.report(&study, &options)?;
-    if let Some(path) = &arguments.save_settings {
-        save(path, &Settings::new(choices.clone(), options, study.input_hashes.clone()).to_json())?;
+    check_options(arguments, session.run()?, &options)?;
+    let last_plan = session.finish(&disk, |recipe, jobs| {
+        let progress = Progress::new("Scoring", jobs.len());
+        jobs.par_iter().map(|job| score_job(recipe, job, &disk)).inspect(|_| progress.advance()).collect()
+    })?;
+    let study = session.run()?.study(choices.missing);
+    drop(session);
+
+    arguments.outputs.tell_notes(notes(last_plan.as_ref().unwrap_or(&plan), &study));
+    let first_failure = study.failed_cases.first().map(|failed| worded(&failed.problem()));
+    if let (true, Some(first)) = (study.case_ids.is_empty(), &first_failure) {
+        bail!("no case could be scored. {first}");
     }
-    if let Some(difference) = settings.and_then(|settings| settings.difference(&study)) {
+    let is_decided = choices.missing.is_some();
+    arguments.outputs.write(&study, &Settings::new(choices, options, study.input_hashes.clone()))?;
+    if let Some(difference) = saved.and_then(|saved| saved.difference(&study.input_hashes)) {
         bail!("{difference}. Give the same files, or leave out --settings");
     }
-    match study.failed_cases.first() {
-        Some(first) if choices.missing.is_none() => bail!(
-            "{}. The other cases were scored, and failed predictions count as missed. Confirm that with --missing zero, \
-             or leave them out with --missing skip",
-            first.cause
+    match first_failure.filter(|_| !is_decided) {
+        Some(first) => bail!(
+            "{first}. The other cases were scored, and failed predictions count as missed. Confirm that with \
+             --missing zero, or leave them out with --missing skip"
         ),
-        _ => Ok(()),
+        None => Ok(()),
     }
 }
 
-fn print_notes(plan: &Plan, study: &Study) {
+/// A misspelt column or method is found now, and not after the run.
+fn check_options(arguments: &ScoreArguments, run: &Run, options: &AnalysisOptions) -> Result<()> {
+    let trial = run.trial_study();
+    if run.workload.attributes_in_files.is_empty() {
+        return arguments.outputs.check_options(&trial, options);
+    }
+    // The groups of attributes inside the masks are not known until all are read.
+    let (merged_groups, left_out_groups) = Default::default();
+    Analyser::new(&trial, &AnalysisOptions { merged_groups, left_out_groups, ..options.clone() })?;
+    Ok(())
+}
+
+fn notes(plan: &Plan, study: &Study) -> Vec<String> {
     let readings = plan.sides.iter().map(|side| format!("{}: {}.", side.name, side.describe()));
     let failures = study.failed_cases.iter().take(LISTED_FAILURES).map(|failed| {
-        format!(
-            "{} is {}. {}.",
-            failed.id,
-            if failed.scored_as_missed { "scored as missed" } else { "left out" },
-            failed.cause
-        )
+        let outcome = if failed.scored_as_missed { "scored as missed" } else { "left out" };
+        format!("{} is {outcome}. {}.", failed.id, worded(&failed.problem()))
     });
-    let unlisted = study
-        .failed_cases
-        .len()
-        .checked_sub(LISTED_FAILURES + 1)
-        .map(|more| format!("{} more failed. --per-case lists all.", more + 1));
-    for note in readings.chain(study.notes.iter().cloned()).chain(failures).chain(unlisted) {
-        eprintln!("note: {}", escape::line(&note));
-    }
+    let unlisted = study.failed_cases.len().checked_sub(LISTED_FAILURES + 1);
+    let unlisted = unlisted.map(|more| format!("{} more failed. --per-case lists all.", more + 1));
+    readings
+        .chain(study.notes.iter().cloned())
+        .chain(failures)
+        .chain(unlisted)
+        .map(|note| format!("note: {note}"))
+        .collect()
 }

@@ -2,46 +2,51 @@
 
 use std::path::{MAIN_SEPARATOR, Path};
 
-use anyhow::{Context, Error, Result, bail};
-use segfair::cohort::tables::add_case_tables;
-use segfair::cohort::{Choices, TableChoice};
-use segfair::files::{Entry, list};
-use segfair::formats::table::{MAX_TABLE_BYTES, Table, TableError, read_table};
-use segfair::scores::{PoolOptions, Pooled, Study, pool};
+use anyhow::{Context, Result, bail};
+use segfair::internal::cases::TableFile;
+use segfair::internal::formats::table::{MAX_TABLE_BYTES, TableError};
+use segfair::internal::study::{PoolOptions, Pooled, Sheet, TableNames, pool};
+use segfair::{NameKind, Rename};
 
-use crate::disk::Disk;
 use crate::io::read_file;
 use crate::score::named_path;
 
-fn read(path: &Path) -> Result<(String, Table)> {
+fn read(path: &Path) -> Result<Sheet> {
     let name = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
     if path.metadata().is_ok_and(|file| file.len() > MAX_TABLE_BYTES) {
         return Err(TableError::TooLarge).context(name);
     }
-    let table = read_table(&name, &read_file(path)?).with_context(|| name.clone())?;
-    Ok((name, table))
+    // The bytes are let go before the scores are read.
+    let file = TableFile::from_bytes(&name, &read_file(path)?)?;
+    Ok(Sheet::read(&name, &file.table)?)
 }
 
 /// Each argument is `[NAME=]TABLE`, and gives `options` its method's name.
-pub fn read_pooled(arguments: &[String], mut options: PoolOptions) -> Result<Pooled> {
-    let mut tables = Vec::new();
-    for (name, path) in arguments.iter().map(|argument| named_path(argument)) {
-        options.method_names.push(name.map(String::from));
-        tables.push(read(path)?);
+pub fn read_pooled(arguments: &[String], case_tables: &[TableFile], options: &mut PoolOptions) -> Result<Pooled> {
+    let (names, paths): (Vec<_>, Vec<_>) = arguments.iter().map(|argument| named_path(argument)).unzip();
+    if names.iter().any(Option::is_some) {
+        options.method_names = names.into_iter().map(|name| name.map(String::from)).collect();
     }
-    Ok(pool(&tables, &options)?)
+    let sheets = paths.into_iter().map(read).collect::<Result<_>>()?;
+    let pooling = pool(sheets, case_tables, options, false);
+    options
+        .renames
+        .iter()
+        .filter(|rename| rename.table.is_none())
+        .try_for_each(|rename| check(rename, &pooling.tables))?;
+    Ok(pooling.outcome?)
 }
 
-/// Merges a case table's columns with the study's own.
-pub fn add_cases(study: &mut Study, path: &Path, id_column: Option<&String>) -> Result<()> {
-    let mut disk = Disk::default();
-    let listing = list(&disk.add(path)?, &disk);
-    if let Some(problem) = listing.problems.first() {
-        bail!("{problem}");
-    } else if listing.entries.is_empty() {
-        bail!("{}: there is no table here. Check the path", path.display());
+/// Refuses a misspelt name.
+fn check(Rename { of, from, .. }: &Rename, tables: &[TableNames]) -> Result<()> {
+    let named = tables.iter().flat_map(|table| match of {
+        NameKind::Method => &table.methods,
+        NameKind::Site => &table.sites,
+        NameKind::Structure => &table.structures,
+    });
+    let names: std::collections::BTreeSet<&str> = named.map(|named| named.usual.as_str()).collect();
+    if !names.contains(from.as_str()) {
+        bail!("there is no {} {from:?} to rename. Choose from: {}", of.noun(), Vec::from_iter(names).join(", "));
     }
-    let chosen = |entry: &Entry| TableChoice { path: entry.path.clone(), is_used: true, id_column: id_column.cloned() };
-    let choices = Choices { tables: listing.entries.iter().map(chosen).collect(), ..Choices::default() };
-    add_case_tables(study, &listing.entries, &choices, &disk).map_err(Error::msg)
+    Ok(())
 }

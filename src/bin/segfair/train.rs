@@ -5,14 +5,15 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use segfair::cohort::LabelSpec;
-use segfair::generate::{
+use segfair::internal::generate::{
     CopyCheck, DEFAULT_TRAINING_STEPS, Model, ModelSource, PHANTOM_ATTRIBUTE, SampleSettings, Trainer, TrainingCase,
     phantoms,
 };
-use segfair::text::escape;
+use segfair::internal::intake::LabelSpec;
+use segfair::internal::text::escape;
 
-use crate::io::{unwritable, write_file};
+use crate::io::print;
+use crate::outputs;
 use crate::training_masks::{describe_copies, read_cases};
 
 const PROGRESS_LINES: u32 = 10;
@@ -46,10 +47,16 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let Arguments { steps, seed, out, .. } = &arguments;
+    outputs::check([out.as_path()], [])?;
     let (cases, attribute, source) = match &arguments.masks {
         Some(masks) => {
-            let (cases, attribute) =
-                read_cases(masks, arguments.labels.clone(), arguments.cases.as_deref(), arguments.by.as_deref())?;
+            let (cases, attribute) = read_cases(
+                masks,
+                arguments.labels.clone(),
+                arguments.cases.as_deref(),
+                arguments.by.as_deref(),
+                Some(out),
+            )?;
             (cases, attribute, ModelSource::UserMasks)
         }
         None => (
@@ -62,18 +69,12 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     for group in &trainer.model().info().groups {
         eprintln!("{}: {} masks", escape::line(group.name.as_deref().unwrap_or("No group")), group.cases);
     }
-    // Finds a bad path now and not after the training, without emptying a file that is there.
-    let existed = out.exists();
-    std::fs::File::options().append(true).create(true).open(out).map_err(|error| unwritable(out, &error))?;
-    if !existed {
-        std::fs::remove_file(out).map_err(|error| unwritable(out, &error))?;
-    }
 
     while let Some(loss) = trainer.advance(steps.div_ceil(PROGRESS_LINES)) {
         eprintln!("Step {} of {steps}: loss {loss:.4}", trainer.model().info().trained_steps);
     }
-    write_file(out, &trainer.model().to_safetensors()?)?;
-    println!("Wrote {}", out.display());
+    outputs::save(out, &trainer.model().to_safetensors()?)?;
+    print(&format!("Wrote {}\n", escape::line(&out.to_string_lossy())))?;
     eprintln!("{}", check_for_copies(trainer.model(), &cases)?);
     if source == ModelSource::UserMasks {
         eprintln!("The model derives from your masks and may reveal them. Share it as you would the masks themselves");

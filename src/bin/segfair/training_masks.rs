@@ -4,22 +4,26 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use segfair::cohort::LabelSpec;
-use segfair::files;
-use segfair::generate::{CopyCheck, SampleRecord, TrainingCase, TrainingFiles};
-use segfair::text::escape;
+use segfair::internal::files;
+use segfair::internal::generate::{CopyCheck, SampleRecord, TrainingCase, TrainingFiles};
+use segfair::internal::intake::LabelSpec;
+use segfair::internal::text::escape;
 
 use crate::disk::Disk;
+use crate::outputs;
 
 /// The usable masks, and the name of the column that their groups come from. The others are named on stderr.
+/// An `output` is checked against the files before they are read.
 pub fn read_cases(
     masks: &Path,
     labels: Option<LabelSpec>,
     table: Option<&Path>,
     by: Option<&str>,
+    output: Option<&Path>,
 ) -> Result<(Vec<TrainingCase>, Option<String>)> {
     let mut disk = Disk::default();
     let (given, tables) = (disk.add(masks)?, table.map(|table| disk.add(table)).transpose()?.unwrap_or_default());
+    outputs::check(output, disk.paths())?;
     let files =
         TrainingFiles::new(&files::list(&given, &disk), labels, &disk).with_context(|| masks.display().to_string())?;
     let read = (0..files.count()).into_par_iter().flat_map_iter(|index| files.read(index, &disk)).collect();

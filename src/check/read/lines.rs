@@ -67,7 +67,7 @@ fn tabbed_grid(lines: &[&str], budget: &mut Budget) -> Result<Grid, TooLarge> {
     let rows = lines.iter().flat_map(|&line| [line, if line.is_empty() { "\t\n" } else { "\n" }]);
     let text: String = ["sep=\t\n"].into_iter().chain(rows).collect();
     match read_grids("", text.as_bytes()) {
-        Ok(sheets) => grid_of(sheets.into_iter().flat_map(|sheet| sheet.rows), budget),
+        Ok(sheets) => grid_of(sheets.iter().flat_map(|sheet| &sheet.rows).map(|row| row.iter()), budget),
         // A stray quote is part of its cell.
         Err(_) => grid_of(lines.iter().map(|line| line.split('\t')), budget),
     }

@@ -138,7 +138,10 @@ fn within_limit(grids: Vec<Grid>) -> Result<Vec<Grid>, TooLarge> {
 fn of_sheets(sheets: Vec<sheets::Grid>) -> Result<Vec<Grid>, TooLarge> {
     let (mut budget, mut pieces) = (Budget::default(), Vec::new());
     for sheet in sheets {
-        pieces.extend([Piece::Text(sheet.sheet), Piece::Table(lines::grid_of(sheet.rows, &mut budget)?)]);
+        pieces.extend([
+            Piece::Text(sheet.sheet),
+            Piece::Table(lines::grid_of(sheet.rows.iter().map(|row| row.iter()), &mut budget)?),
+        ]);
     }
     within_limit(with_captions(pieces))
 }

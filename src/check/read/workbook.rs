@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use calamine::{Reader, Style, Xlsx, XlsxError};
 
-use crate::formats::table::Grid;
+use crate::formats::table::{Grid, Row};
 
 /// A number in a format such as `0.0000` or `0.0%`.
 fn as_shown(text: &str, style: &Style) -> Option<String> {
@@ -21,8 +21,9 @@ pub(super) fn apply_styles(bytes: &[u8], sheets: &mut [Grid]) -> Result<(), Xlsx
     let mut workbook = Xlsx::new(Cursor::new(bytes))?;
     for sheet in sheets {
         let mut cells = workbook.worksheet_cells_reader(&sheet.sheet)?;
+        let mut rows: Vec<Vec<String>> = sheet.rows.iter().map(Row::to_vec).collect();
         while let Some((row, column, style)) = cells.next_style_id()? {
-            let text = sheet.rows.get_mut(row as usize).and_then(|row| row.get_mut(column as usize));
+            let text = rows.get_mut(row as usize).and_then(|row| row.get_mut(column as usize));
             let Some((text, style)) = text.zip(cells.styles().get(style)) else { continue };
             if let Some(shown) = as_shown(text, style) {
                 *text = shown;
@@ -31,6 +32,7 @@ pub(super) fn apply_styles(bytes: &[u8], sheets: &mut [Grid]) -> Result<(), Xlsx
                 text.insert_str(0, "<b>");
             }
         }
+        sheet.rows = rows.into_iter().map(Row::from_iter).collect();
     }
     Ok(())
 }

@@ -12,8 +12,8 @@ use crate::check::scores::{Cases, Score, Subject};
 use crate::check::sequences::{distinct, gather, only};
 use crate::check::table::{CellPlace, PrintedTable};
 use crate::check::vocabulary::{key, mentions};
-use crate::fairness::EmptyMaskRule;
 use crate::fairness::equity::EquityFormula;
+use crate::metrics::EmptyMaskRule;
 use crate::text::{counted, listed};
 
 const RULE: CheckRule = CheckRule::Recomputed;

@@ -4,12 +4,12 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 /// Written `volume`, `stack`, `classes-first`, `stack+rgb-last` and so on. The default is `volume`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(try_from = "String", into = "String")]
-#[tsify(type = "string")]
+#[cfg_attr(feature = "wasm", tsify(type = "string"))]
 pub struct Axes {
     /// The first axis counts cases.
     pub stack: bool,

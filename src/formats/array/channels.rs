@@ -1,11 +1,12 @@
 //! The channels of a voxel to one label.
 
-use super::axes::ChannelKind;
+use super::axes::{Axes, ChannelKind, Channels};
 use super::sample::unfit_value;
 use crate::formats::{FormatError, limits};
 use crate::mask::{Run, RunWriter, Values};
 
 pub struct ChannelMerger {
+    axes: Axes,
     kind: ChannelKind,
     runs: RunWriter,
     /// Whether all values so far could be probabilities.
@@ -16,10 +17,14 @@ pub struct ChannelMerger {
     coloured: bool,
 }
 
+fn with_kind(axes: Axes, kind: ChannelKind) -> Axes {
+    Axes { channels: axes.channels.map(|channels| Channels { kind, ..channels }), ..axes }
+}
+
 impl ChannelMerger {
-    pub fn new(kind: ChannelKind) -> Self {
-        let runs = RunWriter::default();
-        Self { kind, runs, within_unit_range: true, unclaimed: 0, overlapping: 0, coloured: false }
+    pub fn new(channels: Channels, stack: bool) -> Self {
+        let (axes, runs) = (Axes { stack, channels: Some(channels) }, RunWriter::default());
+        Self { axes, kind: channels.kind, runs, within_unit_range: true, unclaimed: 0, overlapping: 0, coloured: false }
     }
 
     /// Appends `count` voxels with these channels.
@@ -31,8 +36,11 @@ impl ChannelMerger {
         let label = match self.kind {
             ChannelKind::Classes => self.largest(channels, count),
             ChannelKind::Structures if channels.iter().any(|&value| value < 0.0) => {
-                let cause = "its channels hold negative values. If they are logits, use --axes with structure-logits";
-                return Err(FormatError::Unsupported(cause.into()));
+                let cause = "its channels hold negative values, as logits do".into();
+                return Err(FormatError::WrongAxes {
+                    cause,
+                    options: vec![with_kind(self.axes, ChannelKind::StructureLogits)],
+                });
             }
             ChannelKind::Structures => bits_from(0.5),
             ChannelKind::StructureLogits => bits_from(0.0),
@@ -80,9 +88,11 @@ impl ChannelMerger {
         let voxels = runs.last().map_or(0, |run| u64::from(run.end));
         // The largest of separate sigmoids would call the background a structure, or hide a cup under its disc.
         if self.within_unit_range && (self.overlapping > 0 || 2 * self.unclaimed > voxels) {
-            let cause = "its channels overlap or have no background channel, so they are not classes. \
-                         Use --axes with structures";
-            return Err(FormatError::Unsupported(cause.into()));
+            let cause = "its channels overlap or have no background channel, so they are not classes";
+            return Err(FormatError::WrongAxes {
+                cause: cause.into(),
+                options: vec![with_kind(self.axes, ChannelKind::Structures)],
+            });
         }
         if self.kind == ChannelKind::Rgb && !self.coloured {
             runs.iter_mut().for_each(|run| run.value = f32::from(run.value as u32 as u8));

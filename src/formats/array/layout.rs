@@ -130,8 +130,13 @@ fn ambiguous(shape: &[u64], mut options: impl Iterator<Item = Axes>) -> FormatEr
 
 fn misfit(shape: &[u64], axes: Option<Axes>) -> FormatError {
     let shape = join(shape, " x ");
-    FormatError::Unsupported(match axes {
-        Some(axes) => format!("an array of shape ({shape}) cannot be {}. Change --axes", axes.describe()),
-        None => format!("an array of shape ({shape}) is no mask. Save a 2-D or 3-D array of labels"),
-    })
+    match axes {
+        Some(axes) => {
+            let cause = format!("an array of shape ({shape}) cannot be {}", axes.describe());
+            FormatError::WrongAxes { cause, options: Vec::new() }
+        }
+        None => FormatError::Unsupported(format!(
+            "an array of shape ({shape}) is no mask. Save a 2-D or 3-D array of labels"
+        )),
+    }
 }

@@ -14,7 +14,7 @@ use self::layout::Layout;
 use self::sample::SampleType;
 use super::FormatError;
 use super::stream::Stream;
-use crate::mask::{Mask, Run, RunWriter, Values, equal_samples, voxel_count};
+use crate::mask::{Mask, Run, RunWriter, Size, Values, equal_samples, voxel_count};
 
 /// Reads a C-ordered array.
 pub fn read(stream: &mut Stream, sample: SampleType, layout: Layout) -> Result<Vec<Mask>, FormatError> {
@@ -23,7 +23,7 @@ pub fn read(stream: &mut Stream, sample: SampleType, layout: Layout) -> Result<V
         return arrange(read_runs(stream, sample, layout.cases * voxels)?, layout);
     };
     // Probabilities and interleaved channels make a run of every value, so they are merged as early as can be.
-    let mut merger = ChannelMerger::new(channels.kind);
+    let mut merger = ChannelMerger::new(channels, layout.cases > 1);
     if channels.last {
         let (voxel_bytes, mut values) = (count as usize * sample.width, Vec::new());
         stream.for_each(layout.cases * voxels, voxel_bytes, &mut |bytes| {
@@ -42,6 +42,22 @@ pub fn read(stream: &mut Stream, sample: SampleType, layout: Layout) -> Result<V
     Ok(into_cases(runs, &values, layout))
 }
 
+/// Reads `count` grids of values that stay apart. With `interleaved`, a voxel's values are stored together.
+pub fn read_layers(
+    stream: &mut Stream,
+    sample: SampleType,
+    size: Size,
+    count: u64,
+    interleaved: bool,
+) -> Result<Vec<Vec<Run>>, FormatError> {
+    let voxels = voxel_count(size);
+    let mut all = read_runs(stream, sample, count * voxels)?;
+    if interleaved && count > 1 {
+        all = runs::reverse_axes(&all, &[count, voxels])?;
+    }
+    Ok(runs::split(all, voxels as u32))
+}
+
 fn read_runs(stream: &mut Stream, sample: SampleType, count: u64) -> Result<Vec<Run>, FormatError> {
     let mut runs = RunWriter::default();
     stream.for_each(count, sample.width, &mut |bytes| sample.push(bytes, &mut runs))?;
@@ -54,7 +70,7 @@ pub fn arrange(all: Vec<Run>, layout: Layout) -> Result<Vec<Mask>, FormatError> 
         return Ok(into_cases(all, &Values::Numbers, layout));
     };
     let voxels = voxel_count(layout.size);
-    let mut merger = ChannelMerger::new(channels.kind);
+    let mut merger = ChannelMerger::new(channels, layout.cases > 1);
     for mut case in runs::split(all, (voxels * count) as u32) {
         if channels.last {
             case = runs::reverse_axes(&case, &[count, voxels])?;

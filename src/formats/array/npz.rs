@@ -90,9 +90,9 @@ fn keys(members: &[&Member]) -> Vec<String> {
 pub fn read_masks(bytes: &[u8], options: &MaskOptions) -> Result<MaskFile, FormatError> {
     let npz = Npz::open(bytes)?;
     let member = match &options.key {
-        Some(key) => npz.find(&[key]).ok_or_else(|| {
-            let keys = keys(&npz.members.iter().collect::<Vec<_>>()).join(", ");
-            FormatError::Unsupported(format!("it holds no array named {key:?}. Choose with --key: {keys}"))
+        Some(key) => npz.find(&[key]).ok_or_else(|| FormatError::WrongKey {
+            key: key.clone(),
+            keys: keys(&npz.members.iter().collect::<Vec<_>>()),
         })?,
         None => match npz.find(&fairseg::MASK_KEYS) {
             Some(member) => member,
@@ -103,7 +103,7 @@ pub fn read_masks(bytes: &[u8], options: &MaskOptions) -> Result<MaskFile, Forma
         },
     };
     let masks = npy::read_masks(member.open()?, options.axes)?;
-    Ok(MaskFile { masks, attributes: fairseg::attributes(&npz)?, notes: Vec::new() })
+    Ok(MaskFile { masks, attributes: fairseg::attributes(&npz)?, ..MaskFile::default() })
 }
 
 pub fn read_image(bytes: &[u8]) -> Result<Image, FormatError> {

@@ -113,7 +113,7 @@ impl MaskCanvas {
                 mask.values = values.clone();
             }
         }
-        Ok(MaskFile { masks, attributes: Vec::new(), notes })
+        Ok(MaskFile { masks, notes, ..MaskFile::default() })
     }
 }
 

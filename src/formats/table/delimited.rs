@@ -1,15 +1,16 @@
 //! Text with commas, semicolons, tabs or bars between its cells.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 
-use super::{MAX_CELLS, TableError, trimmed};
+use super::{MAX_CELLS, Row, TableError, trimmed};
 
 /// Enough lines to get past any title.
 const SAMPLE_ROWS: usize = 200;
 
-pub fn read(text: &str, prefer_tabs: bool) -> Result<Vec<Vec<String>>, TableError> {
+pub fn read(text: &str, prefer_tabs: bool) -> Result<Vec<Row>, TableError> {
     if text.contains('\0') {
         return Err(TableError::NotATable);
     }
@@ -53,24 +54,23 @@ fn likeliest_separator(text: &str, prefer_tabs: bool) -> u8 {
 
 /// People type `a, "b, c"`, where a strict reader takes the quotes for text and splits the cell.
 /// A quote that is never closed would swallow the rows below it, so that is an error.
-fn without_padding_before_quotes(text: &str, separator: u8) -> Result<String, TableError> {
-    let (mut cleaned, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some((before, after)) = rest.split_once('"') {
-        let unpadded = before.trim_end_matches(' ');
-        let previous = unpadded.bytes().last().or(cleaned.bytes().last());
-        if previous.is_some_and(|byte| ![separator, b'\n', b'\r'].contains(&byte)) {
-            cleaned.extend([before, "\""]);
-            rest = after;
+fn without_padding_before_quotes(text: &str, separator: u8) -> Result<Cow<'_, str>, TableError> {
+    // Nothing is copied until some padding is found.
+    let (mut cleaned, mut copied, mut at) = (String::new(), 0, 0);
+    while let Some(quote) = text[at..].find('"').map(|offset| at + offset) {
+        let unpadded = text[..quote].trim_end_matches(' ');
+        at = quote + 1;
+        if unpadded.bytes().last().is_some_and(|byte| ![separator, b'\n', b'\r'].contains(&byte)) {
             continue;
         }
-        cleaned.push_str(unpadded);
-        let Some(length) = quoted_len(after, separator) else {
-            return Err(TableError::OpenQuote { line: 1 + cleaned.matches('\n').count() as u64 });
-        };
-        cleaned.extend(["\"", &after[..length]]);
-        rest = &after[length..];
+        if unpadded.len() < quote {
+            cleaned.push_str(&unpadded[copied..]);
+            copied = quote;
+        }
+        let never_closed = || TableError::OpenQuote { line: 1 + unpadded.matches('\n').count() as u64 };
+        at += quoted_len(&text[at..], separator).ok_or_else(never_closed)?;
     }
-    Ok(cleaned + rest)
+    Ok(if copied == 0 { text.into() } else { (cleaned + &text[copied..]).into() })
 }
 
 /// The length of a quoted cell after its opening quote, with its closing one.

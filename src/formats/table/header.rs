@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Grid, MAX_CELLS, Table, TableError, parse_number, use_decimal_points};
+use super::{Grid, MAX_CELLS, Row, Table, TableError, parse_number, use_decimal_points};
 
 /// How far down the header is looked for.
 const MAX_TITLE_ROWS: usize = 100;
@@ -19,13 +19,16 @@ impl Table {
     pub fn from_grid(grid: Grid) -> Result<Self, TableError> {
         let mut rows = grid.rows;
         // A table pasted from a chat comes between fences.
-        rows.retain(|row| filled(row) > usize::from(row.first().is_some_and(|cell| cell.starts_with("```"))));
+        rows.retain(|row| filled(row) > usize::from(row.get(0).is_some_and(|cell| cell.starts_with("```"))));
         if rows.is_empty() {
             return Err(TableError::Empty);
         }
         let width = usual_extent(&rows);
         let mut header = rows.drain(..=header_index(&rows, width)).next_back().unwrap_or_default();
-        rows.retain(|row| row[..extent(row)] != header[..extent(&header)] && !is_comment(row, width));
+        let header_extent = extent(&header);
+        rows.retain(|row| {
+            row.iter().take(extent(row)).ne(header.iter().take(header_extent)) && !is_comment(row, width)
+        });
         rows.pop_if(|row| is_summary(row));
         if rows.split_first().is_some_and(|(first, below)| is_units(first, below)) {
             rows.remove(0);
@@ -34,62 +37,62 @@ impl Table {
         if grid.sheet.is_empty() {
             // R leaves out the header's cell above its row names.
             if width == header.len() + 1 && rows.iter().all(|row| row.len() == width) && has_row_names(&rows) {
-                header.insert(0, String::new());
+                header = [""].into_iter().chain(header.iter()).collect();
             }
             if let Some(row) = rows.iter().find(|row| extent(row) > header.len()) {
-                let (first_cell, cells) = (row[0].clone(), extent(row));
+                let (first_cell, cells) = (row[0].into(), extent(row));
                 return Err(TableError::LongRow { first_cell, cells, columns: header.len() });
             }
         }
-        let mut used = vec![false; rows.iter().map(Vec::len).fold(header.len(), usize::max)];
+        let mut used = vec![false; rows.iter().map(Row::len).fold(header.len(), usize::max)];
         for row in rows.iter().chain([&header]) {
-            used.iter_mut().zip(row).for_each(|(used, cell)| *used |= !cell.is_empty());
+            used.iter_mut().zip(row.iter()).for_each(|(used, cell)| *used |= !cell.is_empty());
         }
         if used.len().saturating_mul(rows.len()) > MAX_CELLS {
             return Err(TableError::TooLarge);
         }
-        for row in rows.iter_mut().chain([&mut header]) {
-            row.resize(used.len(), String::new());
-            let mut used = used.iter();
-            row.retain(|_| used.next() == Some(&true));
+        let kept: Vec<usize> = (0..used.len()).filter(|&column| used[column]).collect();
+        let is_square = |row: &Row| row.len() == used.len() && kept.len() == used.len();
+        for row in rows.iter_mut().chain([&mut header]).filter(|row| !is_square(row)) {
+            *row = kept.iter().map(|&column| row.get(column).unwrap_or("")).collect();
         }
         use_decimal_points(&mut rows);
-        Ok(Self { header: distinct_names(header), rows })
+        Ok(Self { header: distinct_names(header.to_vec()), rows })
     }
 }
 
-fn filled(row: &[String]) -> usize {
+fn filled(row: &Row) -> usize {
     row.iter().filter(|cell| !cell.is_empty()).count()
 }
 
 /// The number of cells up to the last that is filled.
-fn extent(row: &[String]) -> usize {
+fn extent(row: &Row) -> usize {
     row.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
 }
 
 /// The commonest among rows of several cells, and the largest among equals.
-fn usual_extent(rows: &[Vec<String>]) -> usize {
+fn usual_extent(rows: &[Row]) -> usize {
     let mut counts = BTreeMap::new();
     rows.iter().filter(|row| filled(row) > 1).for_each(|row| *counts.entry(extent(row)).or_insert(0) += 1);
     counts.into_iter().max_by_key(|&(_, count)| count).map_or(1, |(extent, _)| extent)
 }
 
-fn is_comment(row: &[String], width: usize) -> bool {
-    let is_remark = row[0] == "#" && filled(row) == 1 || row[0].starts_with("# ");
+fn is_comment(row: &Row, width: usize) -> bool {
+    let is_remark = &row[0] == "#" && filled(row) == 1 || row[0].starts_with("# ");
     is_remark || row[0].starts_with('#') && filled(row) == 1 && width > 1
 }
 
 /// A word such as `Total`, and numbers.
-fn is_summary(row: &[String]) -> bool {
+fn is_summary(row: &Row) -> bool {
     let mut cells = row.iter().filter(|cell| !cell.is_empty());
     let label = cells.next().map_or_else(String::new, |label| label.trim_end_matches(':').to_lowercase());
-    let is_number = |cell: &String| !cell.contains(char::is_alphabetic);
+    let is_number = |cell: &str| !cell.contains(char::is_alphabetic);
     matches!(label.as_str(), "total" | "grand total" | "sum") && filled(row) > 1 && cells.all(is_number)
 }
 
 /// No id, and nothing but words above numbers.
-fn is_units(row: &[String], below: &[Vec<String>]) -> bool {
-    let is_unit = |(column, cell): (usize, &String)| {
+fn is_units(row: &Row, below: &[Row]) -> bool {
+    let is_unit = |(column, cell): (usize, &str)| {
         let mut values = below.iter().filter_map(|row| row.get(column)).filter(|value| !value.is_empty());
         parse_number(cell).is_none() && values.next().is_some_and(|value| parse_number(value).is_some())
     };
@@ -97,26 +100,25 @@ fn is_units(row: &[String], below: &[Vec<String>]) -> bool {
 }
 
 /// Whether the first cells name the rows, and bare decimal commas cannot be why the rows are too long.
-fn has_row_names(rows: &[Vec<String>]) -> bool {
+fn has_row_names(rows: &[Row]) -> bool {
     let is_digits = |column: usize| rows.iter().all(|row| row[column].parse::<i64>().is_ok());
-    let may_split_numbers = (1..rows.first().map_or(0, Vec::len)).any(|at| is_digits(at - 1) && is_digits(at));
+    let may_split_numbers = (1..rows.first().map_or(0, Row::len)).any(|at| is_digits(at - 1) && is_digits(at));
     !may_split_numbers && rows.iter().map(|row| &row[0]).collect::<HashSet<_>>().len() == rows.len()
 }
 
 /// The header is the last row above the data that is about as full as the data is.
-fn header_index(rows: &[Vec<String>], width: usize) -> usize {
+fn header_index(rows: &[Row], width: usize) -> usize {
     let top = &rows[..rows.len().min(MAX_TITLE_ROWS)];
     let mut fills: Vec<usize> = top.iter().map(|row| filled(row)).filter(|&fill| fill >= width.min(2)).collect();
     fills.sort_unstable();
     let usual_fill = fills.get(fills.len() / 2).copied().unwrap_or(1);
     // A table of two columns from pandas has one name, above its second.
-    let is_wide =
-        |row: &[String]| 2 * filled(row) > usual_fill || usual_fill == 2 && row.len() == 2 && row[0].is_empty();
+    let is_wide = |row: &Row| 2 * filled(row) > usual_fill || usual_fill == 2 && row.len() == 2 && row[0].is_empty();
     let Some(first_wide) = top.iter().position(|row| is_wide(row)) else { return 0 };
 
     // Data is told from names by its digits, and by values that recur below it.
     let data_cells = |index: usize| {
-        let recurs = |column: usize, cell: &String| top[index + 1..].iter().any(|row| row.get(column) == Some(cell));
+        let recurs = |column: usize, cell: &str| top[index + 1..].iter().any(|row| row.get(column) == Some(cell));
         let same_shape = |column: usize, cell: &str| {
             let below = top.get(index + 1).and_then(|row| row.get(column));
             cell.contains(|c: char| c.is_ascii_digit()) && below.is_some_and(|below| letters(below).eq(letters(cell)))

@@ -3,15 +3,15 @@
 mod delimited;
 mod header;
 mod number;
+mod row;
 mod xlsx;
 
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 pub use self::number::{parse_number, use_decimal_points};
+pub use self::row::Row;
 use crate::text::composed;
 use crate::text::path::has_extension;
 
@@ -46,15 +46,15 @@ pub struct Grid {
     /// Empty for a text file.
     pub sheet: String,
     /// Of any lengths, and perhaps empty.
-    pub rows: Vec<Vec<String>>,
+    pub rows: Vec<Row>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {
     /// Distinct and never empty: a column without a name is `column 3`, and a second `age` is `age (2)`.
     pub header: Vec<String>,
     /// As long as the header. Cells are trimmed text, with decimal points in columns of numbers.
-    pub rows: Vec<Vec<String>>,
+    pub rows: Vec<Row>,
 }
 
 /// Reads a table that has a header. Of a workbook it reads the longest sheet, and any others with the same columns.
@@ -62,8 +62,12 @@ pub fn read_table(path: &str, bytes: &[u8]) -> Result<Table, TableError> {
     let tables = grids(path, bytes, true)?.into_iter().map(Table::from_grid).collect::<Result<Vec<_>, _>>()?;
     let longest = tables.iter().rev().max_by_key(|table| table.rows.len()).ok_or(TableError::Empty)?;
     let header = longest.header.clone();
-    let rows = tables.into_iter().filter(|table| table.header == header).flat_map(|table| table.rows).collect();
-    Ok(Table { header, rows })
+    let sheets = tables.into_iter().filter(|table| table.header == header).map(|table| table.rows);
+    let rows = sheets.reduce(|mut rows, mut more| {
+        rows.append(&mut more);
+        rows
+    });
+    Ok(Table { header, rows: rows.unwrap_or_default() })
 }
 
 /// Reads each visible sheet that has anything in it. There is at least one.
@@ -82,7 +86,7 @@ fn grids(path: &str, bytes: &[u8], fill_merged: bool) -> Result<Vec<Grid>, Table
         let prefer_tabs = has_extension(path, ".tsv") || has_extension(path, ".tab");
         vec![Grid { sheet: String::new(), rows: delimited::read(&decode_text(bytes), prefer_tabs)? }]
     };
-    grids.retain(|grid| grid.rows.iter().flatten().any(|cell| !cell.is_empty()));
+    grids.retain(|grid| grid.rows.iter().flat_map(Row::iter).any(|cell| !cell.is_empty()));
     if grids.is_empty() { Err(TableError::Empty) } else { Ok(grids) }
 }
 
@@ -97,7 +101,8 @@ pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
     detector.guess(None, Utf8Detection::Deny).decode(bytes).0
 }
 
-fn trimmed(cell: &str) -> String {
+fn trimmed(cell: &str) -> Cow<'_, str> {
     // Joined files leave byte-order marks, and web pages zero-width spaces.
-    composed(cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{200B}' | '\u{1A}')))
+    let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{200B}' | '\u{1A}'));
+    if cell.is_ascii() { cell.into() } else { composed(cell).into() }
 }

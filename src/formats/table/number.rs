@@ -1,5 +1,8 @@
 //! Numbers as spreadsheets in any country write them.
 
+use std::borrow::Cow;
+
+use super::Row;
 use crate::text::narrowed;
 
 /// A finite number with a decimal point or comma, perhaps with a typeset minus or grouped thousands.
@@ -14,24 +17,24 @@ pub fn parse_number(text: &str) -> Option<f64> {
 /// Respells the numbers in each column of numbers with a decimal point and no grouping.
 ///
 /// A column that does not show which mark is the decimal one follows the others. If none does, it is left as it is.
-pub fn use_decimal_points(rows: &mut [Vec<String>]) {
-    let mut columns = vec![Evidence::default(); rows.iter().map(Vec::len).max().unwrap_or(0)];
+pub fn use_decimal_points(rows: &mut [Row]) {
+    let mut columns = vec![Evidence::default(); rows.iter().map(Row::len).max().unwrap_or(0)];
     for row in rows.iter() {
-        columns.iter_mut().zip(row).for_each(|(column, cell)| column.add(cell));
+        columns.iter_mut().zip(row.iter()).for_each(|(column, cell)| column.add(cell));
     }
     let mut shown = columns.iter().filter_map(Evidence::decimal_mark);
     let table_mark = shown.next().filter(|&first| shown.all(|mark| mark == first));
-    for row in rows {
-        for (index, (cell, column)) in row.iter_mut().zip(&columns).enumerate() {
-            if !column.is_numeric() || is_plain_integer(cell) || is_plain_decimal(cell) {
-                continue;
-            }
-            // The first column is usually ids, where `1.001` is no thousand.
-            let mark = column.decimal_mark().or(table_mark.filter(|_| index > 0 && column.commas == 0));
-            if let Some(number) = mark.and_then(|mark| respell(cell, mark)).or_else(|| respell_if_clear(cell)) {
-                *cell = number;
-            }
+    let respelled = |(index, cell): (usize, &str)| {
+        let column = &columns[index];
+        if !column.is_numeric() || cell.is_empty() || is_plain_integer(cell) || is_plain_decimal(cell) {
+            return None;
         }
+        // The first column is usually ids, where `1.001` is no thousand.
+        let mark = column.decimal_mark().or(table_mark.filter(|_| index > 0 && column.commas == 0));
+        mark.and_then(|mark| respell(cell, mark)).or_else(|| respell_if_clear(cell)).filter(|number| number != cell)
+    };
+    for row in rows.iter_mut().filter(|row| row.iter().enumerate().any(|cell| respelled(cell).is_some())) {
+        *row = row.iter().enumerate().map(|cell| respelled(cell).map_or(Cow::Borrowed(cell.1), Cow::Owned)).collect();
     }
 }
 

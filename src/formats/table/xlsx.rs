@@ -6,7 +6,7 @@ use std::io::Cursor;
 use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx};
 use rawzip::ZipArchive;
 
-use super::{Grid, MAX_CELLS, MAX_TABLE_BYTES, TableError, trimmed};
+use super::{Grid, MAX_CELLS, MAX_TABLE_BYTES, Row, TableError, trimmed};
 use crate::formats::stream::Stream;
 
 /// With `fill_merged`, a cell that is merged over several rows stands in each of them.
@@ -30,7 +30,7 @@ pub fn read(bytes: &[u8], fill_merged: bool) -> Result<Vec<Grid>, TableError> {
                 tally.set(&mut rows, (row, column), text.clone())?;
             }
         }
-        grids.push(Grid { sheet: sheet.name, rows });
+        grids.push(Grid { sheet: sheet.name, rows: rows.into_iter().map(Row::from_iter).collect() });
     }
     Ok(grids)
 }
@@ -92,8 +92,8 @@ fn text(value: &DataRef) -> String {
             format!("{number:.14e}").parse().unwrap_or(*number).to_string()
         }
         DataRef::Float(number) => number.to_string(),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => trimmed(text),
-        DataRef::SharedString(text) => trimmed(text),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => trimmed(text).into(),
+        DataRef::SharedString(text) => trimmed(text).into(),
         DataRef::Bool(value) => if *value { "TRUE" } else { "FALSE" }.into(),
         DataRef::DateTime(date) if date.is_datetime() && (0.0..3e6).contains(&date.as_f64()) => {
             match date.to_ymd_hms_milli() {

@@ -3,12 +3,13 @@
 mod metaimage;
 mod nifti;
 mod nrrd;
+mod slicer;
 mod text_header;
 
 use super::array::layout::Layout;
 use super::array::sample::SampleType;
 use super::stream::Stream;
-use super::{Axes, FormatError, ReadSibling, array};
+use super::{Axes, FormatError, MaskFile, ReadSibling, array};
 use crate::mask::{Mask, Placement};
 use crate::text::composed;
 
@@ -17,7 +18,7 @@ pub fn read_masks(
     bytes: &[u8],
     read_sibling: ReadSibling,
     axes: Option<Axes>,
-) -> Result<Vec<Mask>, FormatError> {
+) -> Result<MaskFile, FormatError> {
     let read_sibling = |name: &str| {
         read_sibling(&composed(name)).map_err(|cause| {
             FormatError::Unsupported(format!("its voxels are in {name} ({cause}). Give that file along with it"))
@@ -26,9 +27,9 @@ pub fn read_masks(
     if bytes.starts_with(b"NRRD") {
         nrrd::read(bytes, &read_sibling, axes)
     } else if metaimage::recognises(bytes) {
-        metaimage::read(bytes, &read_sibling, axes)
+        metaimage::read(bytes, &read_sibling, axes).map(MaskFile::from)
     } else {
-        nifti::read(path, bytes, &read_sibling, axes)
+        nifti::read(path, bytes, &read_sibling, axes).map(MaskFile::from)
     }
 }
 

@@ -1,18 +1,23 @@
 //! NRRD, with its data attached or in one other file.
 
 use super::text_header::{TextHeader, data_file, parse_numbers, text_voxels};
-use super::{GridAxis, ReadData, Volume, mm_per_unit, norm, scaled, too_many_axes};
+use super::{GridAxis, ReadData, Volume, mm_per_unit, norm, scaled, slicer, too_many_axes};
 use crate::formats::array::sample::{Number, SampleType};
 use crate::formats::stream::Stream;
-use crate::formats::{Axes, FormatError};
-use crate::mask::Mask;
+use crate::formats::{Axes, FormatError, MaskFile};
 
-pub fn read(bytes: &[u8], read_data: ReadData, axes: Option<Axes>) -> Result<Vec<Mask>, FormatError> {
+pub fn read(bytes: &[u8], read_data: ReadData, axes: Option<Axes>) -> Result<MaskFile, FormatError> {
     let (header, attached) = TextHeader::read(bytes, ':', str::is_empty)?;
     let encoding = header.require("encoding")?.to_lowercase();
     let is_text = matches!(encoding.as_str(), "ascii" | "text" | "txt");
     let volume = volume(&header, sample_type(&header, is_text)?)?;
-    let layout = volume.layout(axes)?;
+    // Layers are read as channels only when that is asked for.
+    let segments = slicer::segments(&header).filter(|_| volume.extra == 1 || axes.is_none());
+    let layout = if segments.is_some() { slicer::layout(&volume) } else { volume.layout(axes) }?;
+    let decode = |stream: Stream| match &segments {
+        Some(segments) => slicer::read(&volume, stream, layout, segments),
+        None => volume.read(stream, layout).map(MaskFile::from),
+    };
 
     let detached = header.get(&["datafile"]).map(|name| read_data(data_file(name)?)).transpose()?;
     let data = detached.as_deref().unwrap_or(attached);
@@ -22,7 +27,7 @@ pub fn read(bytes: &[u8], read_data: ReadData, axes: Option<Axes>) -> Result<Vec
     let mut stream = match encoding.as_str() {
         _ if is_text => {
             let text = data.get(byte_skip.max(0) as usize..).unwrap_or_default();
-            return volume.read(Stream::plain(&text_voxels(text)?), layout);
+            return decode(Stream::plain(&text_voxels(text)?));
         }
         "raw" if byte_skip < 0 => volume.tail(data)?,
         "raw" => Stream::plain(data),
@@ -34,7 +39,7 @@ pub fn read(bytes: &[u8], read_data: ReadData, axes: Option<Axes>) -> Result<Vec
         }
     };
     stream.skip(byte_skip.max(0) as u64)?;
-    volume.read(stream, layout)
+    decode(stream)
 }
 
 fn sample_type(header: &TextHeader, is_text: bool) -> Result<SampleType, FormatError> {

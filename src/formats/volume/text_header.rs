@@ -1,5 +1,6 @@
 //! The lines of names and values that NRRD and MetaImage files start with, and voxels written as text.
 
+use std::collections::HashMap;
 use std::str::FromStr;
 
 use crate::formats::table::decode_text;
@@ -10,12 +11,14 @@ const MAX_HEADER_BYTES: usize = 4 << 20;
 pub struct TextHeader {
     /// Names are in lower case, without spaces.
     fields: Vec<(String, String)>,
+    /// NRRD's `name:=value` lines, which are free text whatever their name.
+    pub free_text: HashMap<String, String>,
 }
 
 impl TextHeader {
     /// Reads up to the line that `is_last` accepts, or to the end, and gives what follows too.
     pub fn read(bytes: &[u8], separator: char, is_last: fn(&str) -> bool) -> Result<(Self, &[u8]), FormatError> {
-        let (mut fields, mut length) = (Vec::new(), 0);
+        let (mut fields, mut free_text, mut length) = (Vec::new(), HashMap::new(), 0);
         for line in bytes.split_inclusive(|&byte| byte == b'\n') {
             length += line.len();
             if length > MAX_HEADER_BYTES {
@@ -23,16 +26,16 @@ impl TextHeader {
             }
             let line = decode_text(line);
             if let Some((name, value)) = line.split_once(separator).filter(|_| !line.starts_with('#')) {
-                // NRRD's `name:=value` lines are free text, whatever their name.
-                if !value.starts_with('=') {
-                    fields.push((name.replace([' ', '\t'], "").to_lowercase(), value.trim().into()));
+                match value.strip_prefix('=') {
+                    Some(text) => _ = free_text.insert(name.into(), text.trim().into()),
+                    None => fields.push((name.replace([' ', '\t'], "").to_lowercase(), value.trim().into())),
                 }
             }
             if is_last(line.trim()) {
                 break;
             }
         }
-        Ok((Self { fields }, &bytes[length..]))
+        Ok((Self { fields, free_text }, &bytes[length..]))
     }
 
     /// The value under the first of `names` that there is.

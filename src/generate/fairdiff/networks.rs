@@ -1,7 +1,7 @@
 //! FairDiff's prior and encoder, both stacks of dense layers.
 
 use crate::generate::matrix::Weights;
-use crate::outline::Point;
+use crate::optic::outline::Point;
 
 /// Dense layers with a ReLU between each two.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,7 +4,7 @@ use wgpu::BufferUsages;
 
 use super::{GpuDenoiser, GpuError};
 use crate::generate::chain::{Chain, Frames, Start};
-use crate::outline::Point;
+use crate::optic::outline::Point;
 
 /// What one workgroup of `layer.wgsl` takes.
 const TILE_POINTS: usize = 128;

@@ -10,7 +10,7 @@ use super::gradient::Batch;
 use crate::generate::matrix::{LANES, exp, load};
 use crate::generate::schedule::{Convention, Schedule};
 use crate::generate::shape::{Shape, Similarity};
-use crate::outline::{CLOUD_POINTS, Point};
+use crate::optic::outline::{CLOUD_POINTS, Point};
 
 const RING_POINTS: usize = CLOUD_POINTS / 2;
 const RING_Z: [f32; 2] = [-1.0, 1.0];

@@ -4,7 +4,7 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
 use crate::generate::denoiser::{Activations, Denoiser};
 use crate::generate::matrix::{LANES, Lanes, Unchanged, load};
-use crate::outline::Point;
+use crate::optic::outline::Point;
 
 /// Clouds of equally many noisy points. Both numbers are powers of two, from 4.
 #[derive(Default)]

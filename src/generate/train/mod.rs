@@ -18,7 +18,7 @@ use super::mixture::Mixture;
 use super::model::{Model, ModelCanvas, ModelGroup, ModelInfo, ModelSource, Prior};
 use super::schedule::{Convention, Schedule};
 use super::shape::{DISC_RADIUS, HARMONICS, LATENT_LENGTH, Shape};
-use crate::outline::{CUP_Z, OpticMask};
+use crate::optic::outline::{CUP_Z, OpticMask};
 
 pub const DEFAULT_TRAINING_STEPS: u32 = 50_000;
 /// With fewer masks, a model would say little beyond the masks themselves.

@@ -4,7 +4,6 @@
 //! ResNet-50's features to a cosine of 0.995.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use crate::formats::Image;
 
@@ -14,7 +13,8 @@ const FINE_BITS: u32 = 22;
 const IMAGENET_MEAN: [f32; 3] = [0.485, 0.456, 0.406];
 const IMAGENET_SD: [f32; 3] = [0.229, 0.224, 0.225];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Preprocessing {

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::{problem, row_name};
-use crate::formats::table::{Grid, Table, TableError, parse_number, read_grids};
+use crate::cases::cells::is_blank;
+use crate::formats::table::{Grid, Row, Table, TableError, parse_number, read_grids};
 use crate::quality::{FeatureOrigin, QualityError, SampleSet, SampleValues};
-use crate::scores::attributes::is_blank;
 
 /// A column under one of these headers names the samples, even with numbers. An empty one is a data frame's index.
 const NAME_HEADERS: [&str; 12] =
@@ -27,7 +27,7 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<SampleSet, QualityError> {
         set.notes.push(format!("the first row of {path}, below any title, is read as its header"));
     }
 
-    let cell = |row: usize, column: usize| rows[row][column].as_str();
+    let cell = |row: usize, column: usize| &rows[row][column];
     let is_index = |column: usize| header[column] == format!("column {}", column + 1) || header[column] == "Unnamed: 0";
     let is_label = |&column: &usize| {
         is_index(column)
@@ -72,7 +72,7 @@ fn as_table(mut grid: Grid) -> Result<(Table, bool), TableError> {
     rows.retain(|row| row.iter().any(|cell| !cell.is_empty()) && !row[0].starts_with("# "));
     if rows.iter().all(|row| row.len() == 1) && rows.last().is_some_and(|row| is_spaced_numbers(&row[0])) {
         rows.retain(|row| !row[0].starts_with('#'));
-        *rows = rows.iter().map(|row| row[0].split_whitespace().map(String::from).collect()).collect();
+        *rows = rows.iter().map(|row| row[0].split_whitespace().collect()).collect();
     }
     // A row with a number may be a sample with values missing, which must not pass for a title.
     let titles = grid.rows[..grid.title_row_count()].iter();
@@ -92,10 +92,10 @@ fn is_spaced_numbers(line: &str) -> bool {
     line.split_whitespace().all(|cell| number(cell).is_some())
 }
 
-fn has_header(rows: &[Vec<String>]) -> bool {
+fn has_header(rows: &[Row]) -> bool {
     let Some((first, below)) = rows.split_first() else { return false };
     let Some(second) = below.iter().find(|row| row.iter().any(|cell| number(cell).is_some())) else { return false };
-    let above_numbers: Vec<_> = first.iter().zip(second).filter(|(_, below)| number(below).is_some()).collect();
+    let above_numbers: Vec<_> = first.iter().zip(second.iter()).filter(|(_, below)| number(below).is_some()).collect();
     // NA, or one word among numbers, is a faulty value and must not cost the row unseen.
     let words = above_numbers.iter().filter(|(title, _)| number(title).is_none() && !is_blank(title)).count();
     // pandas numbers unnamed columns from 0. In a narrow table of whole numbers that could as well be a sample.

@@ -1,17 +1,17 @@
 //! What a set's files are.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::{problem, saved};
-use crate::cohort::{CaseFiles, OpticSet, Reading, SideChoice};
 use crate::files::{Entry, Listing, Store};
 use crate::formats::{self, FileKind};
+use crate::intake::{CaseFiles, OpticSet, Reading, SideChoice};
 use crate::quality::QualityError;
 use crate::quality::set::MAX_SAMPLES;
 use crate::text::path::has_extension;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 pub enum SetLayout {
     /// Images or masks, one a file.
@@ -26,7 +26,8 @@ pub enum SetLayout {
     Saved,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct SetPlan {
     pub layout: SetLayout,
     /// In the order of their paths.
@@ -38,10 +39,11 @@ pub struct SetPlan {
     pub masks: Option<MaskCases>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct MaskCases {
     pub cases: Vec<CaseFiles>,
-    #[tsify(type = "unknown")]
+    #[cfg_attr(feature = "wasm", tsify(type = "unknown"))]
     pub reading: Reading,
 }
 
@@ -96,7 +98,7 @@ impl SetPlan {
     /// Works out from a sample of the files which values are cup and disc, and which files make one case.
     pub fn as_masks(&self, store: &dyn Store) -> Result<Self, QualityError> {
         let OpticSet { cases, reading } =
-            OpticSet::new(&self.entries, self.mask_choice.clone(), store).map_err(QualityError::Setting)?;
+            OpticSet::new(&self.entries, self.mask_choice.clone(), store).map_err(QualityError::Masks)?;
         Ok(Self { entries: Vec::new(), masks: Some(MaskCases { cases, reading }), ..self.clone() })
     }
 

@@ -4,16 +4,16 @@ use ndarray::{ArrayD, ArrayViewD, Axis};
 
 use super::saved::Packed;
 use super::{MaskCases, SetLayout, SetPlan, matrix, problem, row_name};
-use crate::cohort::{CaseFiles, OpticCase, Reading, read_optic};
 use crate::files::{Entry, FileProblem, Store};
 use crate::formats::{self, Axes, MaskOptions, write};
-use crate::outline::{self, OpticMask, Point};
-#[cfg(feature = "onnx")]
-use crate::quality::features::Network;
-use crate::quality::features::pixel_features;
+use crate::intake::{CaseFiles, OpticCase, Reading, read_optic};
+use crate::optic::outline::{self, OpticMask, Point};
+use crate::parallel;
+use crate::quality::features::{Network, pixel_features};
 use crate::quality::set::MAX_SAMPLES;
-use crate::quality::{FeatureOrigin, OnProgress, QualityError, SampleSet, SampleValues, parallel};
+use crate::quality::{FeatureOrigin, OnProgress, QualityError, SampleSet, SampleValues};
 use crate::text::path::has_extension;
+#[cfg(feature = "onnx")]
 
 /// What images and masks are turned into. Matrices and saved features are read as they are.
 pub enum Extractor {
@@ -94,9 +94,7 @@ fn outlines(case: &CaseFiles, reading: &Reading, store: &dyn Store) -> Vec<Outco
     let path = case.path();
     let masks = match read_optic(case, reading, store) {
         Ok(masks) => masks,
-        Err(message) => {
-            return vec![Err(problem(path, message.strip_prefix(&format!("{path}: ")).unwrap_or(&message)))];
-        }
+        Err(found) => return vec![Err(problem(found.file.as_deref().unwrap_or(path), &found.cause))],
     };
     let is_stack = masks.len() > 1;
     let outline = |(row, OpticCase { mask, attributes, .. })| {

@@ -9,7 +9,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use ndarray::{Array2, ArrayView2, s};
 
-use crate::quality::{OnProgress, parallel};
+use crate::parallel;
+use crate::quality::OnProgress;
 
 /// The most values of a row that are asked for at once.
 pub const BLOCK_DEPTH: usize = 256;

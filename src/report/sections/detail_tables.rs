@@ -1,11 +1,11 @@
 //! The tables behind the main one: groups, gaps, differences, changes between methods, and sizes.
 
-use super::{Row, Tables};
-use crate::fairness::Metric;
+use super::{Cells, Tables};
 use crate::fairness::results::{Estimate, GroupScore, GroupedScores, Interval, MethodChange, Verdict};
+use crate::metrics::Metric;
 use crate::report::document::{ReportCell, ReportColumn, ReportTable};
 use crate::report::numbers::{self, NO_VALUE, metric_name};
-use crate::report::prose;
+use crate::report::{prose, verdicts};
 
 impl<'a> Tables<'a> {
     /// Says why an interval is missing, once the others are there.
@@ -23,7 +23,7 @@ impl<'a> Tables<'a> {
             let all =
                 self.scores(structure, metric).flat_map(|scores| (0..).zip(&scores.groups).map(move |g| (scores, g)));
             let row = |(scores, (index, group)): (&GroupedScores, (u32, &GroupScore))| {
-                let mut cells: Row = vec![scores.method.as_str().into(), group.group.as_str().into()];
+                let mut cells: Cells = vec![scores.method.as_str().into(), group.group.as_str().into()];
                 cells.extend([group.cases, group.patients].map(|n| n.to_string().into()));
                 cells.push(ReportCell { asides: Vec::new(), ..self.mean_cell(scores, Some(index), group.mean).0 });
                 cells.push(self.interval_cell(metric, group.mean.and_then(|mean| mean.interval)));
@@ -53,7 +53,7 @@ impl<'a> Tables<'a> {
         let row = |scores: &GroupedScores| {
             let disparity = scores.disparity.as_ref()?;
             let (worst, test) = (disparity.worst, disparity.test);
-            let mut cells: Row = vec![
+            let mut cells: Cells = vec![
                 scores.method.as_str().into(),
                 ReportCell {
                     cases: self.query(&scores.method, &scores.structure, metric, Some(worst)),
@@ -76,6 +76,7 @@ impl<'a> Tables<'a> {
                     Verdict::Unconfirmed => "unconfirmed",
                     Verdict::NoneFound => "none found",
                     Verdict::TooFewCases => "too few cases",
+                    Verdict::AllFailed => "every group fails",
                 })
                 .into(),
             );
@@ -130,11 +131,11 @@ impl<'a> Tables<'a> {
         let cell =
             |estimate: Option<Estimate>| estimate.map_or(NO_VALUE.into(), |of| numbers::change(metric, of).into());
         let row = |change: &MethodChange| {
-            let mut cells: Row = vec![change.method.as_str().into()];
+            let mut cells: Cells = vec![change.method.as_str().into()];
             cells.extend(change.groups.iter().copied().map(cell));
             if has_gap {
-                cells.push(cell(change.gap.map(|gap| gap.change)));
-                cells.push(change.gap.and_then(|gap| gap.story).map_or(NO_VALUE, prose::story).into());
+                cells.push(cell(change.gap.as_ref().map(|gap| gap.change)));
+                cells.push(change.gap.as_ref().and_then(|gap| gap.story).map_or(NO_VALUE, verdicts::story).into());
             }
             cells
         };
@@ -145,8 +146,11 @@ impl<'a> Tables<'a> {
         let baseline = self.overview.options.baseline.as_deref().unwrap_or_default();
         let title =
             format!("Change in {} from {baseline}, {}", metric_name(metric, self.overview.unit), self.by_attribute());
+        let mut gaps = self.breakdown.method_changes.iter().filter_map(|change| change.gap.as_ref());
+        let has_small = gaps.any(|gap| !gap.too_small.is_empty() && gap.change.interval.is_some());
         let note = "Paired on the same patients, with 95% intervals that are not corrected for their number. "
             .to_string()
+            + if has_small { "The gap is among the groups that have an interval. " } else { "" }
             + &prose::conventions(self.overview, &[metric], false);
         ReportTable { essential: self.is_first(metric), ..self.table(title, columns, note, rows) }
     }

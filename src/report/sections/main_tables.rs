@@ -1,14 +1,14 @@
 //! The table that leads a section: the methods over all cases, or by one attribute.
 
-use super::{Row, Tables};
-use crate::fairness::Metric;
+use super::{Cells, Tables};
 use crate::fairness::results::Overview;
+use crate::metrics::Metric;
 use crate::report::document::{ReportCell, ReportColumn, ReportTable};
 use crate::report::numbers::{self, NO_VALUE, count, metric_heading};
 use crate::report::prose;
 
 /// Makes rows from (cell, merit) pairs, with the best of each column in bold. Values that print alike tie.
-fn with_best_in_bold(rows: Vec<Vec<(ReportCell, Option<f64>)>>) -> Vec<Row> {
+fn with_best_in_bold(rows: Vec<Vec<(ReportCell, Option<f64>)>>) -> Vec<Cells> {
     let best_text = |column: usize| {
         let ranked = rows.iter().filter_map(|row| Some((&row[column].0.text, row[column].1?)));
         ranked.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| rows.len() > 1).map(|(text, _)| text.clone())
@@ -80,18 +80,29 @@ impl Tables<'_> {
         let Overview { options, unit, .. } = self.overview;
         let metrics = &options.metrics;
         let mut columns = vec![ReportColumn::words("Method")];
-        let column =
-            |over: &str, cases: u32, name: String| ReportColumn::numbers([over.into(), format!("n = {cases}"), name]);
+        // A structure that is absent from a case is not in that case's mean, so the count can differ from row to row.
+        let column = |over: &str, group: Option<usize>, metric: Metric, name: String| {
+            let counts = || {
+                self.breakdown
+                    .scores
+                    .iter()
+                    .filter(|of| of.metric == metric)
+                    .map(|of| group.map_or(of.cases, |group| of.groups[group].cases))
+            };
+            let (fewest, most) = (counts().min().unwrap_or(0), counts().max().unwrap_or(0));
+            let cases = if fewest == most { format!("n = {most}") } else { format!("n = {fewest}–{most}") };
+            ReportColumn::numbers([over.into(), cases, name])
+        };
         for &metric in metrics {
             let name = metric_heading(metric, *unit);
-            columns.extend(
-                metric.higher_is_better().then(|| column("Overall", self.overview.cases, format!("ES-{name}"))),
-            );
-            columns.push(column("Overall", self.overview.cases, name));
+            columns.extend(metric.higher_is_better().then(|| column("Overall", None, metric, format!("ES-{name}"))));
+            columns.push(column("Overall", None, metric, name));
         }
         for &metric in metrics {
-            columns
-                .extend(self.breakdown.groups.iter().map(|g| column(&g.group, g.cases, metric_heading(metric, *unit))));
+            let groups = self.breakdown.groups.iter().enumerate();
+            columns.extend(
+                groups.map(|(index, of)| column(&of.group, Some(index), metric, metric_heading(metric, *unit))),
+            );
         }
         columns.push(ReportColumn { heading: vec!["Worst group".into(), metrics[0].label().into()], numeric: false });
 
@@ -131,7 +142,11 @@ impl Tables<'_> {
             note += " The best of each column is in bold; an ES score alone does not make a method better.";
         }
         if self.breakdown.unknown_cases > 0 {
-            let state = if self.overview.shareable { "Unknown or withheld" } else { "Unknown" };
+            let state = match (self.overview.shareable, self.breakdown.left_out_group_count) {
+                (true, _) => "Unknown or withheld",
+                (false, 0) => "Unknown",
+                (false, _) => "Unknown or left out",
+            };
             note += &format!(" {state}: {}, in Overall only.", count(self.breakdown.unknown_cases, "case"));
         }
         let rows = |structure: &str| {

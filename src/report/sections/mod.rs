@@ -5,10 +5,10 @@ mod main_tables;
 
 use super::document::{Document, ReportBlock, ReportCell, ReportColumn, ReportSection, ReportTable};
 use super::numbers::{self, capitalised};
-use super::prose;
-use crate::fairness::Metric;
+use super::{prose, verdicts};
 use crate::fairness::cases::CaseQuery;
 use crate::fairness::results::{Analysis, Breakdown, Estimate, GroupedScores, Overview};
+use crate::metrics::Metric;
 
 impl Document {
     pub fn new(analysis: &Analysis) -> Self {
@@ -28,10 +28,12 @@ impl Document {
 pub fn main_section(overview: &Overview, part: u32, breakdown: &Breakdown) -> ReportSection {
     let tables = Tables { overview, part, breakdown };
     let main = if part == 0 { tables.summary() } else { tables.paper() };
-    let verdict = prose::verdict(overview, breakdown).filter(|_| part > 0);
+    let verdict = verdicts::verdict(overview, breakdown).filter(|_| part > 0);
     ReportSection {
         title: capitalised(&breakdown.attribute),
-        sentences: verdict.into_iter().chain(prose::moved_gaps(overview, breakdown)).collect(),
+        sentences: (verdict.into_iter().chain(verdicts::gap_changes(overview, breakdown)))
+            .chain(verdicts::left_out(overview, part, breakdown))
+            .collect(),
         tables: if main.blocks.is_empty() { Vec::new() } else { vec![main] },
     }
 }
@@ -53,7 +55,7 @@ struct Tables<'a> {
     breakdown: &'a Breakdown,
 }
 
-type Row = Vec<ReportCell>;
+type Cells = Vec<ReportCell>;
 
 impl<'a> Tables<'a> {
     fn table(
@@ -61,7 +63,7 @@ impl<'a> Tables<'a> {
         title: String,
         columns: Vec<ReportColumn>,
         note: String,
-        rows: impl Fn(&str) -> Vec<Row>,
+        rows: impl Fn(&str) -> Vec<Cells>,
     ) -> ReportTable {
         let blocks =
             self.overview.structures.iter().map(|name| ReportBlock { label: capitalised(name), rows: rows(name) });

@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
-import type { Plan } from "segfair";
+import type { Plan } from "segfair/internal";
 import { Checkbox } from "../../components/Checkbox";
 import { OptionalNumber } from "../../components/Input";
 import { Select } from "../../components/Select";

@@ -1,6 +1,6 @@
 // Each side's values, what they are taken to mean, and a picture to check that by.
 import type { JSX } from "preact";
-import type { Plan, SideChoice, SideSummary } from "segfair";
+import type { Plan, SideChoice, SideSummary } from "segfair/internal";
 import { Checkbox } from "../../components/Checkbox";
 import { Input, OptionalNumber } from "../../components/Input";
 import { colours, seriesColour } from "../../components/palette";
@@ -106,7 +106,8 @@ function SideCard({ side, labelColours, chosen }: Props & { chosen: SideChoice |
           {parts.length > 0 &&
             `. One file each for ${parts.slice(0, 6).join(", ")}${parts.length > 6 ? " and more" : ""}, all read like the one shown`}
         </p>
-        {hasLevels && <Values {...{ side, labelColours }} />}
+        {side.named.length > 0 && <p>Matched by the names in the files: {side.named.join(", ")}.</p>}
+        {hasLevels && side.named.length === 0 && <Values {...{ side, labelColours }} />}
         <div class="row">
           {(side.is_soft || threshold !== undefined) && (
             <OptionalNumber

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { MissingRule } from "segfair";
+import type { MissingRule } from "segfair/internal";
 import { labelled, Select } from "../../components/Select";
 
 export const missingRules: Record<MissingRule, string> = {

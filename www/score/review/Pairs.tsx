@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Plan, Unmatched } from "segfair";
+import type { Plan, Unmatched } from "segfair/internal";
 import { countOf } from "../../components/count";
 import { Scroll, ShortList } from "../../components/Scroll";
 import { choices, choose } from "../state";

@@ -1,7 +1,7 @@
 // What was understood of the files, with a way to correct each part.
 import { computed } from "@preact/signals";
 import type { JSX } from "preact";
-import { dropped, error, plan, progress, reviewFiles } from "../state";
+import { dropped, error, plan, pooled, progress, readAgain } from "../state";
 import { Geometry } from "./Geometry";
 import { Labels } from "./Labels";
 import { Notes } from "./Notes";
@@ -17,8 +17,8 @@ const isBusy = computed(() => progress.value !== undefined);
 export function Review({ onBack }: { onBack: (() => void) | undefined }): JSX.Element | null {
   const current = plan.value;
   if (!current) {
-    const wasCancelled = !isBusy.value && !error.value && dropped.value.length > 0;
-    return wasCancelled ? <button onClick={reviewFiles}>Read the files again</button> : null;
+    const wasCancelled = !isBusy.value && !error.value && !pooled.value?.problem && dropped.value.length > 0;
+    return wasCancelled ? <button onClick={readAgain}>Read the files again</button> : null;
   }
   return (
     <fieldset class="review" disabled={isBusy.value} aria-label="What was understood">

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Choices, Plan, SourceSummary } from "segfair";
+import type { Choices, Plan, SourceSummary } from "segfair/internal";
 import { formatCount } from "../../components/count";
 import { Input } from "../../components/Input";
 import { Scroll } from "../../components/Scroll";

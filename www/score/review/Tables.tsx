@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Plan, TableChoice } from "segfair";
+import type { Plan, TableChoice } from "segfair/internal";
 import { Checkbox } from "../../components/Checkbox";
 import { formatCount } from "../../components/count";
 import { named, Select } from "../../components/Select";

@@ -1,30 +1,19 @@
 // What stands in the way, what is proposed, and the button that scores.
 import type { JSX } from "preact";
-import type { Plan, Question, Topic } from "segfair";
+import type { Plan, Problem } from "segfair/internal";
 import { countOf } from "../../components/count";
 import { Notice } from "../../components/Notice";
+import { adviceOn, causeOf } from "../../components/problem";
 import { confirmAndScore } from "../state";
 import { missingRules } from "./MissingChoice";
-import { focusSection, type SectionTitle } from "./Section";
+import { RemedyLink } from "./RemedyLink";
 
-const answeredIn: Record<Topic, SectionTitle> = {
-  roles: "Sets",
-  axes: "Labels",
-  labels: "Labels",
-  missing: "Pairs",
-  table: "Case table",
-  resize: "Size and spacing",
-  transpose: "Size and spacing",
-};
-
-function Proposal({ topic, text, confirmed }: Question & Pick<Plan, "confirmed">): JSX.Element {
+function Proposal({ question, confirmed }: { question: Problem } & Pick<Plan, "confirmed">): JSX.Element {
+  const proposed = question.remedy?.kind === "missing" && confirmed.missing;
   return (
     <Notice tone="warning">
-      {text}.{" "}
-      {topic === "missing" && confirmed.missing && `Proposed: ${missingRules[confirmed.missing].toLowerCase()}. `}
-      <button class="link" onClick={() => focusSection(answeredIn[topic])}>
-        Change under {answeredIn[topic]}
-      </button>
+      {causeOf(question)}. {proposed && `Proposed: ${missingRules[proposed].toLowerCase()}. `}
+      <RemedyLink remedy={question.remedy} />
     </Notice>
   );
 }
@@ -33,13 +22,14 @@ export function Verdict({ plan, onBack }: { plan: Plan; onBack: (() => void) | u
   const { obstacles, questions, case_count, sides, confirmed } = plan;
   return (
     <>
-      {obstacles.map((text) => (
-        <Notice key={text} tone={sides.length > 0 ? "error" : "info"}>
-          {text}.
+      {obstacles.map((obstacle) => (
+        <Notice key={causeOf(obstacle)} tone={sides.length > 0 ? "error" : "info"}>
+          {causeOf(obstacle)}. {obstacle.remedy && `${adviceOn(obstacle.remedy)}. `}
+          {sides.length > 0 && <RemedyLink remedy={obstacle.remedy} />}
         </Notice>
       ))}
       {questions.map((question) => (
-        <Proposal key={question.text} {...question} confirmed={confirmed} />
+        <Proposal key={causeOf(question)} {...{ question, confirmed }} />
       ))}
       {obstacles.length === 0 && (
         <div class="row pinned review-actions">

@@ -1,4 +1,4 @@
-import type { Choices, Plan, SourceSummary } from "segfair";
+import type { Choices, Plan, SourceSummary } from "segfair/internal";
 
 /** Choices go by their method's name, so they have to follow a set to its new one. */
 export function followRename(choices: Choices, plan: Plan, source: SourceSummary, to: string): Choices {

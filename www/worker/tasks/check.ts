@@ -4,9 +4,9 @@ import {
   maxPrintedBytes,
   type PrintedTable,
   readPrintedTables,
-} from "segfair";
+} from "segfair/internal";
 
-export { checkPrintedTables, examplePrintedTables } from "segfair";
+export { checkPrintedTables, examplePrintedTables } from "segfair/internal";
 
 export async function readPrinted(source: Blob): Promise<PrintedTable[]> {
   return readPrintedTables(new Uint8Array(await source.slice(0, maxPrintedBytes() + 1).arrayBuffer()));

@@ -13,11 +13,11 @@ import {
   type SampleOrder,
   type SampleSettings,
   SampleZip,
-} from "segfair";
+} from "segfair/internal";
 import { type Dropped, filesByHandle, givenFiles } from "../../components/dropped";
 import { byteSource } from "../byte-source";
 
-export { sampleTable, whyNotChecked } from "segfair";
+export { sampleTable, whyNotChecked } from "segfair/internal";
 
 /** Lets any worker open a model. With no files it is the bundled one. */
 export interface ModelFiles {

@@ -19,11 +19,11 @@ import {
   type SetSide,
   type SideChoice,
   splitQualityPlan,
-} from "segfair";
+} from "segfair/internal";
 import { byteSource } from "../byte-source";
 import type { Contents } from "../contents";
 
-export { qualityCsv, qualityExample, qualityJson } from "segfair";
+export { qualityCsv, qualityExample, qualityJson } from "segfair/internal";
 
 export type Features =
   | { kind: "pixels" }

@@ -9,7 +9,7 @@ import {
   TrainingReader,
   type TrainingSession,
   type TrainingSummary,
-} from "segfair";
+} from "segfair/internal";
 import { type Dropped, filesByHandle, givenFiles } from "../../components/dropped";
 import { byteSource } from "../byte-source";
 import type { Contents } from "../contents";

@@ -1,0 +1,3 @@
+import "./internal-browser.js";
+
+export * from "./public.js";

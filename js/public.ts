@@ -1,0 +1,28 @@
+// What programs can rely on from release to release. The rest of the core is under `segfair/internal`.
+export type * from "./segfair.js";
+export {
+  analyse,
+  checkPrintedTables,
+  DiffusionGpu,
+  DiffusionModel,
+  FeatureExtractor,
+  MaskCohort,
+  planQualitySet,
+  poolScores,
+  QualityComparison,
+  QualityRun,
+  QualitySet,
+  readPrintedTables,
+  SampleCopyCheck,
+  sampleFiles,
+  sampleTable,
+  SampleZip,
+  score,
+  scoreBatch,
+  settingsFile,
+  StudyAnalyser,
+  TrainingReader,
+  TrainingSession,
+  version,
+  whyNotChecked,
+} from "./segfair.js";

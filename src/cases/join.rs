@@ -1,0 +1,172 @@
+//! Joins a case table to the ids of the cases.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use super::columns::Attribute;
+use super::ids::{IdMatch, IdMatcher, Sharing};
+use crate::formats::table::Table;
+use crate::problem::{Problem, Remedy};
+use crate::text::{counted, some_of};
+
+/// The caller adds the table's path.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum JoinError {
+    #[error("no column matches the case ids, such as {0:?}. Add a column of ids or file names")]
+    NoIdColumn(String),
+    #[error("there is no column {0:?}")]
+    UnknownColumn(String, Vec<String>),
+    #[error("the columns {0:?} and {1:?} both match the case ids, in different ways")]
+    TwoIdColumns(String, String),
+    #[error("the id {id:?} has two rows that differ in {column:?}. Keep one of them")]
+    ConflictingRows { id: String, column: String },
+    #[error(
+        "the case {id:?} cannot be matched to one row: it resembles {rows}, and so may another case. Spell the ids as the files do"
+    )]
+    AmbiguousId { id: String, rows: String },
+}
+
+impl From<JoinError> for Problem {
+    fn from(error: JoinError) -> Self {
+        Self::new(&error).with_remedy(match error {
+            JoinError::NoIdColumn(_) => Some(Remedy::Table),
+            JoinError::UnknownColumn(_, options) => Some(Remedy::IdColumn { options }),
+            JoinError::TwoIdColumns(first, second) => Some(Remedy::IdColumn { options: vec![first, second] }),
+            JoinError::ConflictingRows { .. } | JoinError::AmbiguousId { .. } => None,
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Joined {
+    /// Every column but the ids, with one cell per case.
+    pub attributes: Vec<Attribute>,
+    pub id_column: String,
+    pub matched_count: usize,
+    pub notes: Vec<String>,
+}
+
+/// One column's claim to be the ids.
+struct Candidate<'a> {
+    column: usize,
+    distinct: Vec<&'a str>,
+    /// The first row of each distinct cell.
+    rows: Vec<usize>,
+    matches: Vec<IdMatch>,
+}
+
+impl Candidate<'_> {
+    fn row_of_case(&self) -> impl Iterator<Item = Option<usize>> + '_ {
+        self.matches.iter().map(|found| found.index().map(|index| self.rows[index]))
+    }
+}
+
+/// The id column is the one that matches the most cases, unless it is given.
+pub fn join(table: &Table, case_ids: &[String], id_column: Option<&str>) -> Result<Joined, JoinError> {
+    let matcher = IdMatcher::new(case_ids.iter().map(String::as_str));
+    let columns: Vec<usize> = match id_column {
+        None => (0..table.header.len()).collect(),
+        Some(name) => vec![
+            (table.header.iter().position(|header| header.eq_ignore_ascii_case(name)))
+                .ok_or_else(|| JoinError::UnknownColumn(name.into(), table.header.clone()))?,
+        ],
+    };
+    let mut ranked: Vec<_> = (columns.into_iter())
+        .map(|column| candidate(table, column, &matcher))
+        .map(|candidate| (rank(table, &candidate), candidate))
+        .filter(|((found, ..), _)| *found > 0)
+        .collect();
+    ranked.sort_by_key(|(rank, _)| Reverse(*rank));
+    let Some(((best_rank, best), rivals)) = ranked.split_first() else {
+        return Err(JoinError::NoIdColumn(case_ids.first().cloned().unwrap_or_default()));
+    };
+    let id_column = table.header[best.column].clone();
+    // A row number can match as many cases as a column named `id` does, and better where the table lacks a few.
+    let is_rival = |rank: &Rank| rank == best_rank || (rank.1 && !best_rank.1 && 2 * rank.0 > best_rank.0);
+    let disagrees = |rival: &Candidate| {
+        rival.row_of_case().zip(best.row_of_case()).any(|(a, b)| a.zip(b).is_some_and(|(a, b)| a != b))
+    };
+    if let Some((_, rival)) = rivals.iter().find(|(rank, rival)| is_rival(rank) && disagrees(rival)) {
+        return Err(JoinError::TwoIdColumns(id_column, table.header[rival.column].clone()));
+    }
+    refuse_conflicts(table, best, case_ids)?;
+
+    let attribute = |(column, name): (usize, &String)| Attribute {
+        name: name.clone(),
+        cells: best
+            .row_of_case()
+            .map(|row| row.map_or_else(String::new, |row| table.rows[row][column].into()))
+            .collect(),
+    };
+    let attributes = table.header.iter().enumerate().filter(|&(column, _)| column != best.column).map(attribute);
+    let matched_count = best.row_of_case().flatten().count();
+    Ok(Joined { attributes: attributes.collect(), id_column, matched_count, notes: notes(best, case_ids) })
+}
+
+fn candidate<'a>(table: &'a Table, column: usize, matcher: &IdMatcher) -> Candidate<'a> {
+    let mut seen = std::collections::HashSet::new();
+    let cells = table.rows.iter().map(|row| &row[column]).zip(0..);
+    let (distinct, rows): (Vec<&str>, Vec<usize>) =
+        cells.filter(|&(cell, _)| !cell.is_empty() && seen.insert(cell)).unzip();
+    Candidate { column, matches: matcher.find(&distinct, Sharing::BetweenSides), distinct, rows }
+}
+
+/// Cases found, whether the header says so, distinct cells, and exact matches.
+type Rank = (usize, bool, usize, usize);
+
+fn rank(table: &Table, candidate: &Candidate) -> Rank {
+    let header = table.header[candidate.column].to_lowercase();
+    let is_named = header.ends_with("id") || ["file", "case", "image", "name"].iter().any(|word| header.contains(word));
+    let count = |wanted: fn(&IdMatch) -> bool| candidate.matches.iter().filter(|found| wanted(found)).count();
+    let found = count(|found| *found != IdMatch::None);
+    // An age or a code matches a numbered case here and there by chance, and repeats.
+    let is_plausible = is_named || 2 * candidate.distinct.len() > table.rows.len() || found == candidate.matches.len();
+    (
+        if is_plausible { found } else { 0 },
+        is_named,
+        candidate.distinct.len(),
+        count(|found| matches!(found, IdMatch::Exact(_))),
+    )
+}
+
+fn refuse_conflicts(table: &Table, ids: &Candidate, case_ids: &[String]) -> Result<(), JoinError> {
+    for (id, found) in case_ids.iter().zip(&ids.matches) {
+        if let IdMatch::Ambiguous(candidates) = found {
+            let rows = some_of(candidates.iter().map(|&index| format!("{:?}", ids.distinct[index])));
+            return Err(JoinError::AmbiguousId { id: id.clone(), rows });
+        }
+    }
+    let used: HashMap<&str, usize> =
+        ids.row_of_case().flatten().map(|row| (&table.rows[row][ids.column], row)).collect();
+    for row in &table.rows {
+        let Some(&first) = used.get(&row[ids.column]) else { continue };
+        let differs = |&column: &usize| !row[column].eq_ignore_ascii_case(&table.rows[first][column]);
+        if let Some(column) = (0..row.len()).find(differs) {
+            return Err(JoinError::ConflictingRows {
+                id: row[ids.column].into(),
+                column: table.header[column].clone(),
+            });
+        }
+    }
+    Ok(())
+}
+
+fn notes(ids: &Candidate, case_ids: &[String]) -> Vec<String> {
+    let cases = || case_ids.iter().zip(&ids.matches);
+    let loose = cases().find_map(|(id, found)| match *found {
+        IdMatch::Loose(index) => Some(format!(
+            "The table spells ids differently: its {:?} is taken as the case {id:?}.",
+            ids.distinct[index]
+        )),
+        _ => None,
+    });
+    let lacking: Vec<&String> = cases().filter(|(_, found)| **found == IdMatch::None).map(|(id, _)| id).collect();
+    let unknown = (!lacking.is_empty()).then(|| {
+        format!(
+            "The table has no row for {}, whose attributes count as unknown: {}.",
+            counted(lacking.len(), "case"),
+            some_of(lacking)
+        )
+    });
+    loose.into_iter().chain(unknown).collect()
+}

@@ -1,0 +1,168 @@
+//! Scores two arrays of labels.
+
+use std::collections::BTreeMap;
+
+use ndarray::{ArrayView, Dimension};
+use serde::{Deserialize, Serialize};
+
+use super::case::Aligned;
+use crate::formats::limits::{MAX_RUNS, checked_size};
+use crate::intake::{CaseRules, DEFAULT_NSD_TOLERANCE, LabelSpec, Meaning, Reading, check_distances};
+use crate::mask::{GridRules, Mask, Run, RunWriter, Segmentation, equal_samples};
+use crate::metrics::{Hd95Variant, Measures, Status, Unit};
+use crate::optic::complete_optic;
+use crate::problem::{Problem, Remedy};
+
+/// Every whole number up to this is exact in a mask's `f32`.
+const MAX_LABEL: f64 = (1 << 24) as f64;
+
+/// A type that an array of labels can have: `bool`, any integer or any float.
+pub trait LabelValue: bytemuck::NoUninit {
+    #[doc(hidden)]
+    fn to_f64(self) -> f64;
+}
+
+macro_rules! label_values {
+    ($($number:ty)*) => {
+        $(impl LabelValue for $number {
+            fn to_f64(self) -> f64 {
+                self as f64
+            }
+        })*
+    };
+}
+
+label_values!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64);
+
+impl LabelValue for bool {
+    fn to_f64(self) -> f64 {
+        u8::from(self).into()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ScoreOptions {
+    /// Millimetres along each axis, in the order of the arrays' shape. Without it, distances are in pixels.
+    pub spacing: Option<Vec<f64>>,
+    /// Such as `"optic".parse()` or `"liver=1+2,tumour=2".parse()`. Without it, 0 is the background and every other
+    /// value is a structure of that name.
+    pub labels: Option<LabelSpec>,
+    /// The variant that `hd95` repeats.
+    pub hd95: Hd95Variant,
+    /// In the distances' unit. It is 2 unless given.
+    pub nsd_tolerance: Option<f64>,
+}
+
+/// One structure's row of the per-case table.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+pub struct StructureScore {
+    pub status: Status,
+    #[serde(flatten)]
+    pub measures: Measures,
+    pub unit: Unit,
+    pub hd95_variant: Hd95Variant,
+    pub nsd_tolerance: f64,
+}
+
+/// An array's values as runs, whatever their type and their order in memory.
+pub struct LabelArray {
+    side: String,
+    shape: Vec<usize>,
+    runs: Vec<Run>,
+}
+
+impl LabelArray {
+    /// `side` names the array in a problem.
+    pub fn new<Value: LabelValue, D: Dimension>(side: &str, array: ArrayView<Value, D>) -> Result<Self, Problem> {
+        let unfit = |cause: String| Problem::new(cause).in_file(side);
+        grid_of(array.shape(), None)?;
+        let in_order = array.as_standard_layout();
+        let values = in_order.as_slice().expect("a standard layout is one slice");
+        let (mut runs, mut at) = (RunWriter::default(), 0);
+        for (_, count) in equal_samples(bytemuck::cast_slice(values), size_of::<Value>()) {
+            let value = values[at].to_f64();
+            // Resampling leaves labels such as 0.9999.
+            if value.is_nan() || value.abs() > MAX_LABEL || (value - value.round()).abs() > 1e-3 {
+                return Err(unfit(format!(
+                    "it holds {value}, which is no label. Give whole numbers, not probabilities"
+                )));
+            } else if runs.runs().len() > MAX_RUNS {
+                return Err(unfit(format!("its values change more often than the limit of {MAX_RUNS} times")));
+            }
+            runs.push(value.round() as f32 + 0.0, count);
+            at += count as usize;
+        }
+        Ok(Self { side: side.into(), shape: array.shape().into(), runs: runs.finish() })
+    }
+
+    fn segmentation(self, grid: &Mask, reading: &Reading) -> Result<Segmentation, Problem> {
+        let read = reading.structures(&Mask { runs: self.runs, ..grid.clone() });
+        let (mut structures, _) = read.map_err(|misfit| Problem::from(misfit).in_file(self.side))?;
+        complete_optic(&mut structures, true);
+        Ok(Segmentation { geometry: grid.geometry(), structures })
+    }
+}
+
+pub fn score<Truth: LabelValue, Pred: LabelValue, D: Dimension>(
+    truth: ArrayView<Truth, D>,
+    pred: ArrayView<Pred, D>,
+    options: &ScoreOptions,
+) -> Result<BTreeMap<String, StructureScore>, Problem> {
+    score_labels(LabelArray::new("the truth", truth)?, LabelArray::new("the prediction", pred)?, options)
+}
+
+pub fn score_labels(
+    truth: LabelArray,
+    pred: LabelArray,
+    options: &ScoreOptions,
+) -> Result<BTreeMap<String, StructureScore>, Problem> {
+    if truth.shape != pred.shape {
+        return Err(Problem::new(format!(
+            "the truth's shape is {:?} and the prediction's is {:?}",
+            truth.shape, pred.shape
+        )));
+    }
+    let grid = grid_of(&truth.shape, options.spacing.as_deref())?;
+    check_distances(grid.spacing_mm, options.nsd_tolerance).map_err(Problem::new)?;
+    let reading = Reading::of_values(options.labels.clone().map_or(Meaning::Numbered, Meaning::Listed));
+    let (truth, pred) = (truth.segmentation(&grid, &reading)?, pred.segmentation(&grid, &reading)?);
+    if let ([(ours, _)], [(theirs, _)], None) = (&truth.structures[..], &pred.structures[..], &options.labels)
+        && matches!([ours.as_str(), theirs], ["1", "255"] | ["255", "1"])
+    {
+        let cause = format!("the truth holds only {ours} and the prediction only {theirs}, which may be one structure");
+        return Err(Problem::new(cause).with_remedy(Remedy::Labels { side: None, proposal: Some("mask=1+255".into()) }));
+    }
+    let nsd_tolerance = options.nsd_tolerance.unwrap_or(DEFAULT_NSD_TOLERANCE);
+    let rules = CaseRules { structures: None, grid: GridRules::default(), spacing_mm: None, nsd_tolerance };
+    let outcome = Aligned::new(&truth, pred, &rules)?.score(&truth, &rules);
+    let row = |(name, status, measures): (String, Status, Measures)| {
+        let measures = Measures { hd95: options.hd95.measure().of(&measures), ..measures };
+        (name, StructureScore { status, measures, unit: outcome.unit, hd95_variant: options.hd95, nsd_tolerance })
+    };
+    Ok(outcome.structures.into_iter().map(row).collect())
+}
+
+/// A mask with no values yet. Axes of length 1, such as a batch's or a channel's, are set aside.
+fn grid_of(shape: &[usize], spacing: Option<&[f64]>) -> Result<Mask, Problem> {
+    if let Some(spacing) = spacing.filter(|spacing| spacing.len() != shape.len()) {
+        let (given, axes) = (spacing.len(), shape.len());
+        return Err(Problem::new(format!(
+            "the spacing has {given} numbers for {axes} axes. Give one for each, in the shape's order"
+        )));
+    }
+    // The last axis runs fastest, as a mask's columns do.
+    let mut axes: Vec<usize> = (0..shape.len()).rev().collect();
+    while let Some(flat) = axes.iter().rposition(|&axis| shape[axis] == 1).filter(|_| axes.len() > 2) {
+        axes.remove(flat);
+    }
+    if !(2..=3).contains(&axes.len()) || shape.contains(&0) {
+        return Err(Problem::new(format!(
+            "an array of shape {shape:?} is no mask. Give one case, as a 2-D or 3-D array of labels"
+        )));
+    }
+    let size = checked_size(std::array::from_fn(|index| axes.get(index).map_or(1, |&axis| shape[axis] as u64)))?;
+    let spacing_mm =
+        spacing.map(|spacing| std::array::from_fn(|index| axes.get(index).map_or(1.0, |&axis| spacing[axis])));
+    Ok(Mask { size, spacing_mm, ..Mask::default() })
+}

@@ -1,0 +1,152 @@
+import { useSignal } from "@preact/signals";
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import type { Breakdown, CaseQuery, Estimates, Metric } from "segfair/internal";
+import { named, Select } from "../../components/Select";
+import { blandAltmanPlot, distributionPlot, type Drawing, forestPlot, sizePlot, tradeOffPlot } from "./plots";
+import { PointChart } from "./PointChart";
+import { ask } from "./state";
+import { useAnswer } from "./useAnswer";
+
+export type OpenCases = (query: CaseQuery, onlyId?: string) => void;
+
+/** With more structures than this, one is shown at a time. */
+const maxPanels = 3;
+
+const kinds = {
+  forest: { name: "Group means", caption: "Bars are 95% intervals, and dashed lines overall means." },
+  distribution: {
+    name: "Per-case scores",
+    caption: "Boxes span the quartiles, and whiskers the 5th to 95th percentile.",
+  },
+  "trade-off": { name: "Accuracy against gap", caption: "Bars are 95% intervals for the gap." },
+  size: { name: "Score against size", caption: "Small structures score lower for the same boundary error." },
+  "vertical-cdr-error": { name: "Vertical cup-to-disc ratio", caption: "Bland–Altman plot." },
+  "area-cdr-error": { name: "Area cup-to-disc ratio", caption: "Bland–Altman plot." },
+};
+type Kind = keyof typeof kinds;
+
+const isRatio = (kind: Kind): kind is Kind & Metric => kind.endsWith("-cdr-error");
+
+interface Props {
+  estimates: Estimates;
+  part: number;
+  breakdown: Breakdown;
+  onOpen: OpenCases;
+}
+
+interface Drawn {
+  drawing: Drawing;
+  query: CaseQuery;
+  remark?: string;
+}
+
+function sampleRemark({ points, case_count }: { points: unknown[]; case_count: number }): string {
+  return points.length < case_count
+    ? `Dots are the worst and an even sample: ${points.length} of ${case_count} cases.`
+    : "";
+}
+
+async function drawn(kind: Kind, query: CaseQuery, { estimates, breakdown }: Props): Promise<Drawn | undefined> {
+  const { structure, metric } = query;
+  const { unit, synthetic } = estimates.overview;
+  const labels = breakdown.groups.map(({ group }) => group);
+  const mark = synthetic ? " (synthetic)" : "";
+  const axis = `${/^-?\d+$/.test(structure) ? "label " : ""}${structure} ${estimates.metrics.find(([own]) => own === metric)?.[1]}${mark}`;
+  if (isRatio(kind)) {
+    const agreement = await ask("agreement", { ...query, metric: kind });
+    if (!agreement) return undefined;
+    const { bias, limits, without_ratio } = agreement;
+    const lacking = without_ratio > 0 ? `${without_ratio} cases with no predicted disc have no ratio.` : "";
+    return {
+      drawing: blandAltmanPlot(agreement, labels, `${kinds[kind].name.toLowerCase()}${mark}`),
+      query: { ...query, structure: agreement.structure, metric: kind },
+      remark: `Bias ${bias.toFixed(3)}, limits of agreement ${limits.low.toFixed(3)} to ${limits.high.toFixed(3)}. ${lacking} ${sampleRemark(agreement)}`,
+    };
+  }
+  if (kind === "distribution" || kind === "size") {
+    const chart = await ask("scoreChart", query);
+    const sizeAxis = `True size${unit ? `, in square or cubic ${unit}` : ""}`;
+    const drawing = kind === "size" ? sizePlot(chart, labels, axis, sizeAxis) : distributionPlot(chart, labels, axis);
+    return { drawing, query, remark: sampleRemark(chart) };
+  }
+  const methods = breakdown.scores.filter((scores) => scores.structure === structure && scores.metric === metric);
+  return { drawing: kind === "forest" ? forestPlot(methods, axis) : tradeOffPlot(methods, axis), query };
+}
+
+function Panel({ kind, query, ...props }: Props & { kind: Kind; query: CaseQuery }): JSX.Element {
+  const found = useAnswer(() => drawn(kind, query, props), [kind, JSON.stringify(query), props.breakdown]);
+  if (!found) return <div />;
+  return (
+    <div>
+      <PointChart
+        label={`${kinds[kind].name}: ${found.query.structure} by ${props.breakdown.attribute}`}
+        fileName={`segfair-${kind}`}
+        drawing={found.drawing}
+        onOpen={({ method = query.method, group, id }) => props.onOpen({ ...found.query, method, group }, id)}
+      />
+      {found.remark && <p class="note">{found.remark}</p>}
+    </div>
+  );
+}
+
+export function Charts(props: Props): JSX.Element {
+  const { estimates, part, breakdown } = props;
+  const { methods, options } = estimates.overview;
+  const chosen = useSignal<{ kind?: Kind; metric?: Metric; method?: string; structure?: string }>({});
+  const pick = <Value,>(value: Value | undefined, from: Value[]): Value =>
+    from.find((own) => own === value) ?? (from[0] as Value);
+
+  const offered = useMemo(() => {
+    const has = (kind: Kind): boolean => {
+      if (isRatio(kind)) return estimates.metrics.some(([metric]) => metric === kind);
+      if (kind === "trade-off") return methods.length > 1 && breakdown.groups.length > 1;
+      if (kind === "forest") return methods.length > 1 || breakdown.groups.length > 1;
+      return kind !== "size" || breakdown.sizes.length > 0;
+    };
+    return (Object.keys(kinds) as Kind[]).filter(has);
+  }, [estimates, methods, breakdown]);
+  const metrics = estimates.metrics.filter(([metric]) => options.metrics?.includes(metric));
+  const kind = pick(chosen.value.kind, offered);
+  const metric = pick(chosen.value.metric, options.metrics ?? []);
+  const method = pick(chosen.value.method, methods);
+  const structures = [
+    ...new Set(breakdown.scores.filter((scores) => scores.metric === metric).map(({ structure }) => structure)),
+  ];
+  const structure = pick(chosen.value.structure, structures);
+  const panels = isRatio(kind) || structures.length > maxPanels ? [structure] : structures;
+  const set = (choice: typeof chosen.value): unknown => (chosen.value = { ...chosen.value, ...choice });
+
+  return (
+    <div class="charts">
+      <div class="row inline-fields">
+        <Select
+          label="Chart"
+          value={kind}
+          options={offered.map((own) => [own, kinds[own].name])}
+          onChange={(own) => set({ kind: own })}
+        />
+        {!isRatio(kind) && metrics.length > 1 && (
+          <Select label="Metric" value={metric} options={metrics} onChange={(own) => set({ metric: own })} />
+        )}
+        {!isRatio(kind) && structures.length > maxPanels && (
+          <Select
+            label="Structure"
+            value={structure}
+            options={named(structures)}
+            onChange={(own) => set({ structure: own })}
+          />
+        )}
+        {kind !== "forest" && kind !== "trade-off" && methods.length > 1 && (
+          <Select label="Method" value={method} options={named(methods)} onChange={(own) => set({ method: own })} />
+        )}
+        <span class="note">{kinds[kind].caption} Click a point to see its cases.</span>
+      </div>
+      <div class="panels">
+        {panels.map((own) => (
+          <Panel key={own} {...props} kind={kind} query={{ part, group: undefined, method, structure: own, metric }} />
+        ))}
+      </div>
+    </div>
+  );
+}
