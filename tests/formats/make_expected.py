@@ -20,7 +20,7 @@ import numpy as np
 import openpyxl
 import SimpleITK as sitk
 import tifffile
-from PIL import Image
+from PIL import Image, ImageOps
 
 HERE = Path(__file__).parent
 FIXTURES = HERE / "fixtures"
@@ -58,6 +58,8 @@ def write_pictures() -> None:
     blocks.save(FIXTURES / "blocks.jpg", quality=100)
     blocks.convert("RGB").save(FIXTURES / "blocks-progressive.jpg", quality=100, progressive=True)
     blocks.save(FIXTURES / "jpeg-named.png", format="JPEG", quality=100)
+
+    write_tagged_pictures()
 
     volume = np.stack([eye(13, 19, shift) for shift in range(6)])
     tifffile.imwrite(FIXTURES / "pages.tif", volume.astype(np.int16) - 1, compression="zlib", byteorder=">")
@@ -122,6 +124,37 @@ def write_volumes() -> None:
         nrrd.write(str(FIXTURES / f"{encoding}.nrrd"), volume.astype(">u2"), {"encoding": encoding, **space})
 
 
+def write_tagged_pictures() -> None:
+    """Files whose tags say how the stored bits are to be taken."""
+    labels = eye(13, 19)
+    binary, orientation, fill_order, photometric, t4_options, strip_rows = (
+        Image.fromarray(labels > 0),
+        274,
+        266,
+        262,
+        292,
+        278,
+    )
+    for code in range(2, 9):
+        picture = binary if code % 2 else Image.fromarray(COLOURS[labels])
+        picture.save(FIXTURES / f"turned-{code}.tif", tiffinfo={orientation: code}, compression="tiff_lzw")
+    exif = Image.Exif()
+    exif[orientation] = 6
+    Image.fromarray(eye(150, 203)).save(FIXTURES / "turned.png", exif=exif)
+    blocks = Image.fromarray(np.kron(eye(5, 6) * 127, np.ones((8, 8), np.uint8)))
+    blocks.save(FIXTURES / "turned.jpg", quality=100, exif=exif)
+    for name, compression, tags in [
+        ("fax-huffman", "tiff_ccitt", {strip_rows: 5}),
+        ("fax-3", "group3", {strip_rows: 5}),
+        ("fax-3-2d", "group3", {t4_options: 1}),
+        ("fax-3-2d-padded", "group3", {t4_options: 5}),
+        ("fax-lowest-bit-first", "group4", {fill_order: 2, strip_rows: 5}),
+        ("lzw-lowest-bit-first", "tiff_lzw", {fill_order: 2}),
+        ("white-is-zero", "group4", {photometric: 0}),
+    ]:
+        binary.save(FIXTURES / f"{name}.tif", compression=compression, tiffinfo=tags)
+
+
 def write_workbook() -> None:
     book = openpyxl.Workbook()
     book.active.append(["Read me", "Ages are in years"])
@@ -172,9 +205,21 @@ def see_picture(path: Path) -> Facts:
     return grid(np.array(image.convert("L") if image.mode == "1" and image.format == "PNG" else image))
 
 
+def see_as_shown(path: Path, bits: int) -> Facts:
+    image = ImageOps.exif_transpose(Image.open(path))
+    if image.mode == "RGB":
+        return colours(np.array(image.convert("RGBA")))
+    return grid(np.array(image) // (255 // (2**bits - 1) if image.mode == "L" else 1))
+
+
 def see_tiff(path: Path) -> Facts:
     with tifffile.TiffFile(path) as tiff:
-        page, values = tiff.pages[0], np.stack([page.asarray() for page in tiff.pages]).squeeze()
+        page = tiff.pages[0]
+        # tifffile gives the stored numbers, and Pillow what a viewer shows.
+        is_inverted = page.photometric == tifffile.PHOTOMETRIC.MINISWHITE and not tiff.is_shaped
+        if is_inverted or path.name.startswith(("turned", "fax-", "lzw-")):
+            return see_as_shown(path, page.bitspersample)
+        values = np.stack([page.asarray() for page in tiff.pages]).squeeze()
         if page.samplesperpixel > 1:
             values = np.moveaxis(values, page.axes.index("S"), -1)
             return colours(np.dstack([values, np.ones(values.shape[:2], int)]))
@@ -186,6 +231,8 @@ def see_tiff(path: Path) -> Facts:
 
 def see(path: Path) -> Facts | None:
     name = path.name
+    if name in ("turned.png", "turned.jpg"):
+        return see_as_shown(path, 8)
     if name.endswith((".png", ".bmp", ".gif", ".jpg")):
         return see_picture(path)
     if name.endswith((".tif", ".tiff")):

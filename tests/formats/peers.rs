@@ -26,10 +26,6 @@ fn compare(folder: &Path, expected: &Expected) -> Result<(), String> {
             read_path(&path, "stack")
         }
         Err(FormatError::AmbiguousAxes { .. }) if expected.path.contains("multipage") => read_path(&path, "volume"),
-        // Group 3 is what fax machines send, and the TIFF library does not read it.
-        Err(FormatError::Unsupported(cause)) if expected.path.contains("fax3") && cause.contains("Fax3") => {
-            return Ok(());
-        }
         file => file,
     };
     let masks = file.map_err(|error| error.to_string())?.masks;

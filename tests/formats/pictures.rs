@@ -146,3 +146,18 @@ fn real_photographs_read() {
         assert!(image.channels == 3 && total(0) > total(2), "a fundus is red: {}", photo.display());
     }
 }
+
+#[test]
+fn each_imagej_axis_has_its_own_unit() {
+    let tiff = fixture("imagej.tif");
+    let mm = |bytes: &[u8]| read(bytes, "").unwrap().masks[0].spacing_mm;
+    let [width, height, depth] = mm(&tiff).unwrap();
+    // The unit's line takes the place of one as long that says nothing of the geometry.
+    let with =
+        |line: &str| mm(&patched(tiff.clone(), position(&tiff, b"mode=grayscale"), format!("{line:\n<14}").as_bytes()));
+    let mm_per_unit = 1.0;
+    let is_near = |a: [f64; 3], b: [f64; 3]| a.iter().zip(b).all(|(a, b)| (a / b - 1.0).abs() < 1e-12);
+    assert!(is_near(with("zunit=cm").unwrap(), [width, height, depth / mm_per_unit * 10.0]));
+    assert!(is_near(with("yunit=nm").unwrap(), [width, height / mm_per_unit * 1e-6, depth]));
+    assert_eq!(with("zunit=frame"), None);
+}

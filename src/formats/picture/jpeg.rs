@@ -1,11 +1,11 @@
-//! JPEG, as stored: like Pillow, this leaves any EXIF rotation alone.
+//! JPEG, baseline and progressive.
 
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::{Canvas, Picture, Pixel};
+use super::{Canvas, Orientation, Picture, Pixel};
 use crate::formats::{FormatError, limits};
 
 /// A block of 64 pixels takes a bit at the very least.
@@ -25,7 +25,8 @@ pub fn decode(bytes: &[u8], canvas: &mut dyn Canvas) -> Result<(), FormatError> 
         return Err(FormatError::cut_short());
     }
     let (mut page, row_bytes) = (limits::zeroed(picture.page_bytes())?, picture.row_bytes());
-    canvas.start(Picture { lossy: true, ..picture })?;
+    let orientation = Orientation::of_exif(decoder.exif().map(Vec::as_slice));
+    canvas.start(Picture { lossy: true, orientation, ..picture })?;
     decoder.decode_into(&mut page).map_err(FormatError::damaged)?;
     page.chunks_exact(row_bytes).try_for_each(|row| canvas.row(row))
 }

@@ -2,6 +2,7 @@
 
 mod alpha;
 mod bmp;
+mod fax;
 mod gif;
 mod jpeg;
 mod mask_canvas;
@@ -9,10 +10,14 @@ mod photo_canvas;
 mod png;
 mod png_rows;
 mod tiff;
+mod tiff_description;
+mod tiff_entries;
+mod upright;
 
 use self::mask_canvas::MaskCanvas;
 pub use self::photo_canvas::Image;
 use self::photo_canvas::PhotoCanvas;
+use self::upright::{Orientation, Upright};
 use super::array::sample::SampleType;
 use super::{Axes, FormatError, MaskFile, limits};
 
@@ -32,13 +37,13 @@ pub fn decoder(bytes: &[u8]) -> Option<Decoder> {
 
 pub fn read_masks(decode: Decoder, bytes: &[u8], axes: Option<Axes>) -> Result<MaskFile, FormatError> {
     let mut canvas = MaskCanvas::default();
-    decode(bytes, &mut canvas)?;
+    decode(bytes, &mut Upright::new(&mut canvas))?;
     canvas.finish(axes)
 }
 
 pub fn read_image(decode: Decoder, bytes: &[u8]) -> Result<Image, FormatError> {
     let mut canvas = PhotoCanvas::default();
-    decode(bytes, &mut canvas)?;
+    decode(bytes, &mut Upright::new(&mut canvas))?;
     Ok(canvas.finish())
 }
 
@@ -64,6 +69,7 @@ pub struct Picture {
     /// As `0xRRGGBB`, if the values are indices.
     palette: Option<Vec<u32>>,
     lossy: bool,
+    orientation: Orientation,
     spacing_mm: Option<[f64; 3]>,
 }
 
@@ -75,11 +81,7 @@ impl Picture {
     }
 
     fn row_bytes(&self) -> usize {
-        let bits = match self.pixel {
-            Pixel::Packed { bits, .. } => usize::from(bits),
-            Pixel::Samples { sample, count } | Pixel::Colour { sample, count, .. } => 8 * sample.width * count,
-        };
-        (self.width as usize * bits).div_ceil(8)
+        (self.width as usize * self.pixel.bits()).div_ceil(8)
     }
 
     fn page_bytes(&self) -> u64 {
@@ -104,6 +106,13 @@ impl Default for Pixel {
 }
 
 impl Pixel {
+    fn bits(self) -> usize {
+        match self {
+            Self::Packed { bits, .. } => usize::from(bits),
+            Self::Samples { sample, count } | Self::Colour { sample, count, .. } => 8 * sample.width * count,
+        }
+    }
+
     /// Grey, or colour if there are several channels.
     fn channels(sample: SampleType, count: usize) -> Self {
         if count == 1 { Self::Samples { sample, count } } else { Self::Colour { sample, count, blue_first: false } }

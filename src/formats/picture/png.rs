@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use png::{ColorType, Decoder, DecodingError, Info};
 
-use super::{Canvas, Picture, Pixel, png_rows, rgb_palette};
+use super::{Canvas, Orientation, Picture, Pixel, png_rows, rgb_palette};
 use crate::formats::array::sample::SampleType;
 use crate::formats::stream::{Stream, wrong_checksum};
 use crate::formats::{FormatError, limits};
@@ -25,6 +25,7 @@ pub fn decode(bytes: &[u8], canvas: &mut dyn Canvas) -> Result<(), FormatError> 
     if info.color_type == ColorType::Indexed {
         picture.palette = Some(rgb_palette(info.palette.as_deref().unwrap_or_default()));
     }
+    picture.orientation = Orientation::of_exif(info.exif_metadata.as_deref());
     let (row_bytes, page_bytes, height) = (picture.row_bytes(), picture.page_bytes(), picture.height);
     if page_bytes / limits::MAX_DEFLATE_RATIO > bytes.len() as u64 {
         return Err(FormatError::cut_short());

@@ -1,46 +1,51 @@
-//! TIFF, with the stored numbers kept as they are, as tifffile does.
+//! TIFF, of one page or of a volume's slices.
 
 use std::borrow::Cow;
 use std::io::Cursor;
+use std::ops::Range;
 
-use tiff::decoder::{Decoder, Limits};
-use tiff::tags::{ByteOrder, Tag};
+use tiff::decoder::{ChunkType, Decoder, Limits};
+use tiff::tags::Tag;
 use tiff::{ColorType, TiffError};
 
-use super::{Canvas, Picture, Pixel, pack_rgb};
+use super::tiff_description::{check_page_axis, imagej_spacing_mm, means_stored_numbers};
+use super::{Canvas, Orientation, Picture, Pixel, fax, pack_rgb, tiff_entries};
 use crate::formats::array::sample::{Number, SampleType};
-use crate::formats::volume::mm_per_unit;
 use crate::formats::{FormatError, limits};
 
 const WHITE_IS_ZERO: u16 = 0;
 const BLACK_IS_ZERO: u16 = 1;
 const PALETTE: u16 = 3;
 const TRANSPARENCY_MASK: u16 = 4;
+const LOWEST_BIT_FIRST: u16 = 2;
+const T4_OPTIONS: u16 = 292;
 const JPEG_COMPRESSIONS: [u16; 2] = [6, 7];
 
 type Tiff<'a> = Decoder<Cursor<&'a [u8]>>;
 
 pub fn decode(bytes: &[u8], canvas: &mut dyn Canvas) -> Result<(), FormatError> {
-    let (bytes, is_page) = survey(bytes)?;
+    let (bytes, directories) = survey(bytes)?;
     let mut tiff = open(&bytes)?;
+    let [description, software] =
+        [Tag::ImageDescription, Tag::Software].map(|tag| tiff.get_tag_ascii_string(tag).unwrap_or_default());
     let mut first = None;
     let (mut page, mut interleaved) = (Vec::new(), Vec::new());
-    for (index, &wanted) in is_page.iter().enumerate() {
+    for (index, directory) in directories.iter().enumerate() {
         if index > 0 {
             tiff.next_image()?;
         }
-        if !wanted {
+        if !directory.is_page {
             continue;
         }
         let picture = picture(&mut tiff)?;
-        let (row_bytes, height) = (picture.row_bytes(), picture.height as usize);
+        let row_bytes = picture.row_bytes();
         let shape = (picture.width, picture.height, picture.pixel, picture.palette.clone());
         if first.is_none() {
-            let pages = is_page.iter().filter(|&&wanted| wanted).count() as u32;
-            let description = tiff.get_tag_ascii_string(Tag::ImageDescription).unwrap_or_default();
+            let pages = directories.iter().filter(|directory| directory.is_page).count() as u32;
             check_page_axis(&description, pages)?;
-            canvas.start(Picture { pages, spacing_mm: imagej_spacing_mm(&mut tiff, &description), ..picture })?;
-            page = limits::zeroed(row_bytes as u64 * height as u64)?;
+            let spacing_mm = imagej_spacing_mm(&description, pixel_size(&mut tiff));
+            canvas.start(Picture { pages, spacing_mm, ..picture.clone() })?;
+            page = limits::zeroed(picture.page_bytes())?;
         }
         if *first.get_or_insert_with(|| shape.clone()) != shape {
             let cause = "its pages differ in size, type or palette. Save one mask or one volume per file";
@@ -50,7 +55,12 @@ pub fn decode(bytes: &[u8], canvas: &mut dyn Canvas) -> Result<(), FormatError> 
         if layout.complete_len != page.len() {
             return Err(unsupported("channels that are subsampled or of no stated meaning"));
         }
-        tiff.read_image_bytes(&mut page)?;
+        read_page(&mut tiff, &bytes, &picture, &mut page)?;
+        // As Pillow does, deeper pages keep their numbers: those are measurements or labels, and not shades.
+        let has_shades = picture.pixel.bits() <= 8 && picture.palette.is_none();
+        if directory.white_is_zero && has_shades && !means_stored_numbers(&description, &software) {
+            page.iter_mut().for_each(|byte| *byte = !*byte);
+        }
         if layout.planes == 1 {
             page.chunks_exact(row_bytes).try_for_each(|row| canvas.row(row))?;
             continue;
@@ -73,35 +83,73 @@ fn open(bytes: &[u8]) -> Result<Tiff<'_>, FormatError> {
     Ok(Decoder::new(Cursor::new(bytes))?.with_limits(tiff_limits))
 }
 
-/// Which directories are pages and not thumbnails, and the file with every one-channel page marked as plain grey.
-/// The library refuses palettes and inverts white-is-zero pages, and either would lose the labels.
-fn survey(bytes: &[u8]) -> Result<(Cow<'_, [u8]>, Vec<bool>), FormatError> {
-    let (mut tiff, mut patched, mut is_page) = (open(bytes)?, Cow::Borrowed(bytes), Vec::new());
+struct Directory {
+    /// It is no thumbnail.
+    is_page: bool,
+    white_is_zero: bool,
+}
+
+/// The file in a form that the library reads as it is stored. The library refuses palettes and inverts every
+/// white-is-zero page, so those are marked as plain grey. And it takes each byte's highest bit to come first.
+fn survey(bytes: &[u8]) -> Result<(Cow<'_, [u8]>, Vec<Directory>), FormatError> {
+    let (mut tiff, mut patched, mut directories) = (open(bytes)?, Cow::Borrowed(bytes), Vec::new());
+    let mut reversed_bytes = 0;
     loop {
-        is_page.push(is_page.is_empty() || number(&mut tiff, Tag::NewSubfileType)?.unwrap_or(0) & 1 == 0);
-        if let Some(WHITE_IS_ZERO | PALETTE | TRANSPARENCY_MASK) = number(&mut tiff, Tag::PhotometricInterpretation)? {
+        let is_page = directories.is_empty() || number(&mut tiff, Tag::NewSubfileType)?.unwrap_or(0) & 1 == 0;
+        let photometric = number(&mut tiff, Tag::PhotometricInterpretation)?;
+        directories.push(Directory { is_page, white_is_zero: photometric == Some(WHITE_IS_ZERO) });
+        if let Some(WHITE_IS_ZERO | PALETTE | TRANSPARENCY_MASK) = photometric {
             let directory = tiff.ifd_pointer().map_or(0, |pointer| pointer.0 as usize);
-            mark_as_grey(patched.to_mut(), directory, tiff.byte_order())
+            tiff_entries::set_short(patched.to_mut(), directory, Tag::PhotometricInterpretation, BLACK_IS_ZERO)
                 .ok_or_else(|| FormatError::damaged("a TIFF directory cannot be read"))?;
         }
-        if !tiff.more_images() {
-            return Ok((patched, is_page));
+        if number(&mut tiff, Tag::FillOrder)? == Some(LOWEST_BIT_FIRST) && !is_jpeg(&mut tiff)? {
+            for chunk in chunks(&mut tiff, bytes)? {
+                reversed_bytes += chunk.len();
+                if reversed_bytes > bytes.len() {
+                    return Err(FormatError::damaged("its strips overlap"));
+                }
+                let pairs = patched.to_mut()[chunk.clone()].iter_mut().zip(&bytes[chunk]);
+                pairs.for_each(|(byte, stored)| *byte = stored.reverse_bits());
+            }
         }
-        limits::checked_size([1, 1, is_page.len() as u64 + 1])?;
+        if !tiff.more_images() {
+            return Ok((patched, directories));
+        }
+        limits::checked_size([1, 1, directories.len() as u64 + 1])?;
         tiff.next_image()?;
     }
 }
 
-fn mark_as_grey(bytes: &mut [u8], directory: usize, order: ByteOrder) -> Option<()> {
-    let encode = if order == ByteOrder::BigEndian { u16::to_be_bytes } else { u16::to_le_bytes };
-    let is_big_tiff = bytes[2..4] == encode(43);
-    let (count_bytes, entry_bytes, value_at) = if is_big_tiff { (8, 20, 12) } else { (2, 12, 8) };
-    let mut entries = bytes.get_mut(directory + count_bytes..)?.chunks_exact_mut(entry_bytes);
-    let entry = entries.find(|entry| entry[..2] == encode(Tag::PhotometricInterpretation.to_u16()))?;
-    let short_type = 3;
-    entry[2..4].copy_from_slice(&encode(short_type));
-    entry[value_at..value_at + 2].copy_from_slice(&encode(BLACK_IS_ZERO));
-    Some(())
+/// Where in the file the page's strips or tiles lie.
+fn chunks(tiff: &mut Tiff, bytes: &[u8]) -> Result<Vec<Range<usize>>, FormatError> {
+    let (starts, lengths) = match tiff.get_chunk_type() {
+        ChunkType::Strip => (Tag::StripOffsets, Tag::StripByteCounts),
+        ChunkType::Tile => (Tag::TileOffsets, Tag::TileByteCounts),
+    };
+    let range = |(start, length): (u64, u64)| {
+        let end = start.checked_add(length).filter(|&end| end <= bytes.len() as u64);
+        Ok(start as usize..end.ok_or_else(FormatError::cut_short)? as usize)
+    };
+    tiff.get_tag_u64_vec(starts)?.into_iter().zip(tiff.get_tag_u64_vec(lengths)?).map(range).collect()
+}
+
+/// The library knows only one of the fax compressions, so none is left to it.
+fn read_page(tiff: &mut Tiff, bytes: &[u8], picture: &Picture, page: &mut [u8]) -> Result<(), FormatError> {
+    let compression = number(tiff, Tag::Compression)?.unwrap_or(1);
+    let t4_options = tiff.find_tag_unsigned(Tag::from_u16_exhaustive(T4_OPTIONS))?.unwrap_or(0);
+    let Some(settings) = fax::settings(compression, t4_options, tiff.chunk_dimensions()) else {
+        return Ok(tiff.read_image_bytes(page)?);
+    };
+    if picture.pixel.bits() != 1 {
+        return Err(unsupported("fax compression of several bits to the pixel"));
+    }
+    let chunks: Vec<&[u8]> = chunks(tiff, bytes)?.into_iter().map(|chunk| &bytes[chunk]).collect();
+    fax::decode(&chunks, &settings, picture, page)
+}
+
+fn is_jpeg(tiff: &mut Tiff) -> Result<bool, FormatError> {
+    Ok(number(tiff, Tag::Compression)?.is_some_and(|method| JPEG_COMPRESSIONS.contains(&method)))
 }
 
 /// The first item of a tag.
@@ -136,40 +184,17 @@ fn picture(tiff: &mut Tiff) -> Result<Picture, FormatError> {
         let (length, shift) = (map.len() / 3, if map.iter().any(|&level| level > 255) { 8 } else { 0 });
         (0..length).map(|index| pack_rgb([0, 1, 2].map(|part| (map[part * length + index] >> shift) as u8))).collect()
     });
-    let lossy = number(tiff, Tag::Compression)?.is_some_and(|method| JPEG_COMPRESSIONS.contains(&method));
+    let (lossy, orientation) = (is_jpeg(tiff)?, Orientation::of_code(number(tiff, Tag::Orientation)?));
     let (width, height) = tiff.dimensions()?;
-    Ok(Picture { palette, lossy, ..Picture::new(width, height, pixel)? })
+    Ok(Picture { palette, lossy, orientation, ..Picture::new(width, height, pixel)? })
 }
 
-/// Only ImageJ's calibration is believed. Other writers' resolution is a printer's, such as 72 dots an inch.
-fn imagej_spacing_mm(tiff: &mut Tiff, description: &str) -> Option<[f64; 3]> {
-    let mm_per_unit = mm_per_unit(imagej_value(description, "unit")?)?;
-    let [columns, rows] = [Tag::XResolution, Tag::YResolution].map(|tag| match tiff.get_tag(tag) {
+/// The width and height of a pixel, in the file's own unit.
+fn pixel_size(tiff: &mut Tiff) -> [f64; 2] {
+    [Tag::XResolution, Tag::YResolution].map(|tag| match tiff.get_tag(tag) {
         Ok(tiff::decoder::ifd::Value::Rational(pixels, units)) => f64::from(units) / f64::from(pixels),
         _ => 1.0,
-    });
-    let slices = imagej_value(description, "spacing").and_then(|spacing| spacing.parse().ok()).unwrap_or(1.0);
-    let spacing_mm = [columns, rows, slices].map(|step: f64| step.abs() * mm_per_unit);
-    spacing_mm.iter().all(|step| step.is_normal()).then_some(spacing_mm)
-}
-
-fn imagej_value<'a>(description: &'a str, key: &str) -> Option<&'a str> {
-    description.strip_prefix("ImageJ=")?.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='))
-}
-
-/// ImageJ, OME and tifffile can fold several axes into the pages, and say so only in the description.
-fn check_page_axis(description: &str, pages: u32) -> Result<(), FormatError> {
-    let number_after = |text: &str| text.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok();
-    let after = |key: &str| number_after(description.split_once(key)?.1);
-    let tifffile_shape = description.strip_prefix("{\"shape\": [").unwrap_or_default().split(", ");
-    let first_long_axis = tifffile_shape.map_while(number_after).find(|&length| length > 1).filter(|_| pages > 1);
-    let stated = ["\nimages=", "\nchannels=", "\nslices=", "\nframes=", " SizeZ=\"", " SizeT=\""].map(after);
-    if stated.into_iter().chain([first_long_axis]).flatten().any(|length| length > 1 && length != pages) {
-        return Err(FormatError::Unsupported(
-            "its pages are not the slices of one volume. Save one volume per TIFF, or save it as .npy".into(),
-        ));
-    }
-    Ok(())
+    })
 }
 
 fn unsupported(feature: impl std::fmt::Display) -> FormatError {
