@@ -2,11 +2,17 @@
 
 use crate::formats::table::parse_number;
 
-const UNKNOWN_WORDS: [&str; 11] = ["", "na", "n/a", "#n/a", "nan", "<na>", "null", "unknown", "missing", "?", "-"];
+const UNKNOWN_WORDS: [&str; 12] =
+    ["", "na", "n/a", "#n/a", "#nv", "nan", "<na>", "null", "unknown", "missing", "?", "-"];
+
+/// `#VALUE!` or `#NAME?`, in any of Excel's languages.
+pub fn is_spreadsheet_error(cell: &str) -> bool {
+    cell.starts_with('#') && cell.ends_with(['!', '?']) && cell.contains(char::is_alphabetic) && !cell.contains(' ')
+}
 
 /// Whether a cell stands for no value in any column. -1 does not count here, since that depends on the column.
 pub fn is_blank(cell: &str) -> bool {
-    UNKNOWN_WORDS.iter().any(|word| word.eq_ignore_ascii_case(cell.trim()))
+    UNKNOWN_WORDS.iter().any(|word| word.eq_ignore_ascii_case(cell.trim())) || is_spreadsheet_error(cell.trim())
 }
 
 /// Whether two cells can describe one case.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
+use super::ages;
 use super::cells::is_blank;
 use super::columns::Attribute;
 use crate::formats::table::parse_number;
@@ -12,7 +13,6 @@ use crate::text::{narrowed, one_line, some_of};
 
 /// A column with more distinct numbers than this is a measurement to bin. With fewer, the numbers are codes.
 pub(super) const MAX_NUMERIC_CODES: usize = 10;
-const SPREADSHEET_ERRORS: [&str; 6] = ["#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"];
 
 pub const MAX_GROUPS: usize = 60;
 
@@ -51,10 +51,31 @@ fn number(cell: &str) -> Option<f64> {
 fn read(cell: &str) -> Reading {
     let word = one_line(&narrowed(cell)).to_lowercase();
     let word = word.trim_end_matches('.').to_string();
-    if is_blank(&word) || SPREADSHEET_ERRORS.contains(&word.as_str()) {
+    if is_blank(&word) {
         return Reading::Unknown;
     }
     number(&word).map_or(Reading::Word(word), Reading::Number)
+}
+
+/// Settles the readings that depend on the rest of their column.
+fn read_in_column(heading: &str, readings: &mut [Reading]) {
+    let words =
+        readings.iter().filter_map(|reading| if let Reading::Word(word) = reading { Some(&**word) } else { None });
+    let are_ages = ages::are_ages(heading, words);
+    let any_number =
+        |test: fn(f64) -> bool| readings.iter().any(|reading| matches!(*reading, Reading::Number(v) if test(v)));
+    // Among words, `inf` is inferior. In a signed measurement such as refraction, -1 is a value.
+    let (is_numeric, is_signed) = (are_ages || any_number(|_| true), any_number(|value| value < 0.0 && value != -1.0));
+    let is_infinite =
+        |word: &str| word.trim_start_matches(['+', '-']) == "∞" || word.parse().is_ok_and(f64::is_infinite);
+    for reading in readings {
+        *reading = match reading {
+            Reading::Number(-1.0) if !is_signed => Reading::Unknown,
+            Reading::Word(word) if is_numeric && is_infinite(word) => Reading::Unknown,
+            Reading::Word(word) if are_ages && let Some(years) = ages::in_years(word) => Reading::Number(years),
+            _ => continue,
+        };
+    }
 }
 
 /// De-identified tables write the oldest ages as `90+` or `>89`.
@@ -84,13 +105,7 @@ impl Grouping {
             .collect();
 
         let mut readings: Vec<Reading> = spellings.iter().map(|(cell, _)| read(cell)).collect();
-        // In a signed measurement such as refraction, -1 is a value.
-        if !readings.iter().any(|reading| matches!(*reading, Reading::Number(value) if value < 0.0 && value != -1.0)) {
-            readings
-                .iter_mut()
-                .filter(|reading| **reading == Reading::Number(-1.0))
-                .for_each(|r| *r = Reading::Unknown);
-        }
+        read_in_column(&attribute.name, &mut readings);
 
         let mut numbers: Vec<(f64, usize)> = (readings.iter().zip(&spellings))
             .filter_map(

@@ -1,7 +1,7 @@
 //! Matches two lists of ids. A match is made only where it is the only one possible, and never by position.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::words::{is_filler, is_separator, is_side_word, words};
 use crate::formats::{FileKind, kind, stem};
@@ -15,6 +15,8 @@ pub enum IdMatch {
     Exact(usize),
     /// Spelled differently, as `0027018` and `27018.0`, or `RET002OD` and `002OD`.
     Loose(usize),
+    /// The start of the id, as `sub-01` is of `sub-01_T2w`. Other ids may have the same partner.
+    Leading(usize),
     /// It could be any of these, or another id could equally be the one.
     Ambiguous(Vec<usize>),
     None,
@@ -23,7 +25,7 @@ pub enum IdMatch {
 impl IdMatch {
     pub fn index(&self) -> Option<usize> {
         match *self {
-            Self::Exact(index) | Self::Loose(index) => Some(index),
+            Self::Exact(index) | Self::Loose(index) | Self::Leading(index) => Some(index),
             _ => None,
         }
     }
@@ -32,7 +34,7 @@ impl IdMatch {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sharing {
     OneToOne,
-    /// A patient's row may serve both `002OD` and `002OS`.
+    /// A patient's row may serve both `002OD` and `002OS`, and every id that starts with the patient's.
     BetweenSides,
 }
 
@@ -75,17 +77,26 @@ impl Key {
     }
 }
 
-/// The keys of a list, without a last word that every id has, such as the `_unet` of `case1_unet`.
-fn keys_of(ids: &[&str]) -> Vec<Key> {
-    let tag = ids.first().and_then(|id| Some(&id[id.rfind(is_separator)?..])).filter(|tag| {
+/// The keys of an id's starts, the longest first. Each ends at a separator, so `case1` does not start `case10`.
+fn leading_keys(id: &str) -> impl Iterator<Item = Key> {
+    let starts = id.rmatch_indices(is_separator).map(|(end, _)| Key::new(&id[..end]));
+    starts.filter(|key| !key.letters.is_empty())
+}
+
+/// The keys of a list, without a last word that its ids have in common, such as the `_unet` of `case1_unet`.
+///
+/// A table may hold a stray id without that word, which must not change how its other rows are read.
+fn keys_of<'a>(ids: &[&'a str], may_have_strays: bool) -> Vec<Key> {
+    let tag_of = |id: &&'a str| {
+        let tag = &id[id.rfind(is_separator)?..];
         let word = &tag[1..];
-        ids.len() > 1
-            && word.len() > 2
-            && word.chars().all(char::is_alphabetic)
-            && !is_side_word(&word.to_lowercase())
-            && ids.iter().all(|id| id.ends_with(tag))
-    });
-    ids.iter().map(|id| Key::new(&id[..id.len() - tag.map_or(0, str::len)])).collect()
+        (word.len() > 2 && word.chars().all(char::is_alphabetic) && !is_side_word(&word.to_lowercase())).then_some(tag)
+    };
+    let stray_count = if may_have_strays && ids.len() > 2 { ids.len().div_ceil(10) } else { 0 };
+    let is_common = |tag: &&str| ids.len() > 1 && ids.iter().filter(|id| !id.ends_with(tag)).count() <= stray_count;
+    let tags: BTreeSet<&str> = ids.iter().take(stray_count.min(MAX_LOOSE_CANDIDATES) + 1).filter_map(tag_of).collect();
+    let tag = tags.into_iter().find(is_common).unwrap_or("");
+    ids.iter().map(|id| Key::new(id.strip_suffix(tag).unwrap_or(id))).collect()
 }
 
 /// The ids to find partners for. They must be distinct.
@@ -107,14 +118,15 @@ impl<'a> IdMatcher<'a> {
         if !matches.contains(&IdMatch::None) {
             return matches;
         }
-        let (keys, other_keys) = (self.keys.get_or_init(|| keys_of(&self.ids)), keys_of(others));
+        let keys = self.keys.get_or_init(|| keys_of(&self.ids, false));
+        let other_keys = keys_of(others, sharing != Sharing::OneToOne);
 
         // Those already taken count here, so that `07` is refused beside a `7`.
         let mut by_key: HashMap<_, Vec<usize>> = HashMap::new();
         for (index, key) in other_keys.iter().enumerate() {
             by_key.entry((&key.numbers, &key.letters)).or_default().push(index);
         }
-        let same_key = |key: &Key| {
+        let same_key = |key: &Key| -> Vec<usize> {
             let found = by_key.get(&(&key.numbers, &key.letters)).into_iter().flatten();
             found.copied().take(MAX_LOOSE_CANDIDATES).collect()
         };
@@ -130,7 +142,17 @@ impl<'a> IdMatcher<'a> {
             let found = by_numbers.get(key.numbers.as_str()).filter(|found| found.len() <= MAX_LOOSE_CANDIDATES);
             found.into_iter().flatten().copied().filter(|&index| key.resembles(&other_keys[index])).collect()
         };
+        let unmatched: Vec<usize> = (0..matches.len()).filter(|&id| matches[id] == IdMatch::None).collect();
         settle(&mut matches, keys, sharing, resembling);
+
+        for id in unmatched.into_iter().filter(|_| sharing != Sharing::OneToOne) {
+            let longest = leading_keys(self.ids[id]).map(|key| same_key(&key)).find(|found| !found.is_empty());
+            match (longest.as_deref(), &matches[id]) {
+                (None, _) | (_, IdMatch::Loose(_)) => {}
+                (Some(&[only]), _) => matches[id] = IdMatch::Leading(only),
+                (Some(several), _) => matches[id] = IdMatch::Ambiguous(several.into()),
+            }
+        }
         matches
     }
 }

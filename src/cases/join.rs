@@ -1,8 +1,9 @@
 //! Joins a case table to the ids of the cases.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use super::cells::is_spreadsheet_error;
 use super::columns::Attribute;
 use super::ids::{IdMatch, IdMatcher, Sharing};
 use crate::formats::table::Table;
@@ -20,10 +21,8 @@ pub enum JoinError {
     TwoIdColumns(String, String),
     #[error("the id {id:?} has two rows that differ in {column:?}. Keep one of them")]
     ConflictingRows { id: String, column: String },
-    #[error(
-        "the case {id:?} cannot be matched to one row: it resembles {rows}, and so may another case. Spell the ids as the files do"
-    )]
-    AmbiguousId { id: String, rows: String },
+    #[error("the case {id:?} cannot be matched to one row: it resembles {resembled}. Spell the ids as the files do")]
+    AmbiguousId { id: String, resembled: String },
 }
 
 impl From<JoinError> for Problem {
@@ -99,19 +98,22 @@ pub fn join(table: &Table, case_ids: &[String], id_column: Option<&str>) -> Resu
             .collect(),
     };
     let attributes = table.header.iter().enumerate().filter(|&(column, _)| column != best.column).map(attribute);
+    let mut attributes: Vec<Attribute> = attributes.collect();
+    let mut notes = notes(best, case_ids);
+    notes.extend(attributes.iter_mut().filter_map(clear_errors));
     let matched_count = best.row_of_case().flatten().count();
-    Ok(Joined { attributes: attributes.collect(), id_column, matched_count, notes: notes(best, case_ids) })
+    Ok(Joined { attributes, id_column, matched_count, notes })
 }
 
 fn candidate<'a>(table: &'a Table, column: usize, matcher: &IdMatcher) -> Candidate<'a> {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     let cells = table.rows.iter().map(|row| &row[column]).zip(0..);
     let (distinct, rows): (Vec<&str>, Vec<usize>) =
         cells.filter(|&(cell, _)| !cell.is_empty() && seen.insert(cell)).unzip();
     Candidate { column, matches: matcher.find(&distinct, Sharing::BetweenSides), distinct, rows }
 }
 
-/// Cases found, whether the header says so, distinct cells, and exact matches.
+/// How well the cases are found, whether the header says so, distinct cells, and exact matches.
 type Rank = (usize, bool, usize, usize);
 
 fn rank(table: &Table, candidate: &Candidate) -> Rank {
@@ -121,8 +123,15 @@ fn rank(table: &Table, candidate: &Candidate) -> Rank {
     let found = count(|found| *found != IdMatch::None);
     // An age or a code matches a numbered case here and there by chance, and repeats.
     let is_plausible = is_named || 2 * candidate.distinct.len() > table.rows.len() || found == candidate.matches.len();
+    // A site or a row number may start every id, so a start counts for half. With rows that contradict each other, it
+    // only serves to say so.
+    let leading = count(|found| matches!(found, IdMatch::Leading(_)));
+    let leading_weight = match leading > 0 && conflict(table, candidate).is_some() {
+        true => usize::from(is_named),
+        false => leading,
+    };
     (
-        if is_plausible { found } else { 0 },
+        if is_plausible { 2 * (found - leading) + leading_weight } else { 0 },
         is_named,
         candidate.distinct.len(),
         count(|found| matches!(found, IdMatch::Exact(_))),
@@ -133,22 +142,44 @@ fn refuse_conflicts(table: &Table, ids: &Candidate, case_ids: &[String]) -> Resu
     for (id, found) in case_ids.iter().zip(&ids.matches) {
         if let IdMatch::Ambiguous(candidates) = found {
             let rows = some_of(candidates.iter().map(|&index| format!("{:?}", ids.distinct[index])));
-            return Err(JoinError::AmbiguousId { id: id.clone(), rows });
+            let wants_same = |other: &IdMatch| match other {
+                IdMatch::Ambiguous(theirs) => theirs.contains(&candidates[0]),
+                other => other.index() == Some(candidates[0]),
+            };
+            let rival = case_ids.iter().zip(&ids.matches).find(|&(other, found)| other != id && wants_same(found));
+            let resembled = match rival.filter(|_| candidates.len() == 1) {
+                Some((rival, _)) => format!("{rows}, and so does the case {rival:?}"),
+                None => rows,
+            };
+            return Err(JoinError::AmbiguousId { id: id.clone(), resembled });
         }
     }
+    conflict(table, ids).map_or(Ok(()), Err)
+}
+
+/// Two rows of one id that differ, if a case needs them.
+fn conflict(table: &Table, ids: &Candidate) -> Option<JoinError> {
     let used: HashMap<&str, usize> =
         ids.row_of_case().flatten().map(|row| (&table.rows[row][ids.column], row)).collect();
     for row in &table.rows {
         let Some(&first) = used.get(&row[ids.column]) else { continue };
         let differs = |&column: &usize| !row[column].eq_ignore_ascii_case(&table.rows[first][column]);
         if let Some(column) = (0..row.len()).find(differs) {
-            return Err(JoinError::ConflictingRows {
+            return Some(JoinError::ConflictingRows {
                 id: row[ids.column].into(),
                 column: table.header[column].clone(),
             });
         }
     }
-    Ok(())
+    None
+}
+
+/// Empties the cells in which a formula failed, and says so.
+fn clear_errors(column: &mut Attribute) -> Option<String> {
+    let errors = column.cells.iter_mut().filter(|cell| is_spreadsheet_error(cell));
+    let errors: Vec<String> = errors.map(std::mem::take).collect();
+    let (first, cases) = (errors.first()?, counted(errors.len(), "case"));
+    Some(format!("{} has an error such as {first} for {cases}, which counts as unknown.", column.name))
 }
 
 fn notes(ids: &Candidate, case_ids: &[String]) -> Vec<String> {
@@ -158,9 +189,13 @@ fn notes(ids: &Candidate, case_ids: &[String]) -> Vec<String> {
             "The table spells ids differently: its {:?} is taken as the case {id:?}.",
             ids.distinct[index]
         )),
+        IdMatch::Leading(index) => {
+            Some(format!("The row {:?} serves each case whose id starts with it, such as {id:?}.", ids.distinct[index]))
+        }
         _ => None,
     });
     let lacking: Vec<&String> = cases().filter(|(_, found)| **found == IdMatch::None).map(|(id, _)| id).collect();
+    let lacking_count = lacking.len();
     let unknown = (!lacking.is_empty()).then(|| {
         format!(
             "The table has no row for {}, whose attributes count as unknown: {}.",
@@ -168,5 +203,11 @@ fn notes(ids: &Candidate, case_ids: &[String]) -> Vec<String> {
             some_of(lacking)
         )
     });
-    loose.into_iter().chain(unknown).collect()
+    // A table of a whole data set has many rows to spare. A few are more likely the lacking ones, mistyped.
+    let used: HashSet<usize> = ids.matches.iter().filter_map(IdMatch::index).collect();
+    let strays: Vec<&str> =
+        (0..ids.distinct.len()).filter(|row| !used.contains(row)).map(|row| ids.distinct[row]).collect();
+    let strays =
+        (1..=lacking_count).contains(&strays.len()).then(|| format!("No case has its id {}.", some_of(strays)));
+    loose.into_iter().chain(unknown).chain(strays).collect()
 }

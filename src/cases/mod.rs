@@ -1,5 +1,6 @@
 //! What is known about the cases: their ids, the tables joined to them, their groups and their patients.
 
+mod ages;
 pub mod cells;
 mod columns;
 pub mod groups;

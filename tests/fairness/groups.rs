@@ -64,3 +64,17 @@ fn intersections_hold_only_occupied_cells() {
     assert_eq!(both.labels, ["a, x", "a, y", "b, x"]);
     assert_eq!(both.group_of_case, [Some(0), Some(1), Some(2), None]);
 }
+
+#[test]
+fn ages_with_units_are_years_and_infinity_is_no_age() {
+    let ages = group(["045Y", "018M", "104W", "010D", "45", "inf", "-Infinity", "#WERT!"], None);
+    assert_eq!((ages.unknown_count(), &ages.labels[..]), (3, &["0.027", "1.5", "1.993", "45"].map(String::from)[..]));
+    let binned = group(["039Y", "480M", "059Y", "060Y", "90+"], Some(&[40.0, 60.0]));
+    assert_eq!(binned.members(), [vec![0], vec![1, 2], vec![3, 4]]);
+    let named = |cells: [&str; 2]| {
+        Grouping::new(&Attribute { name: "Age".into(), cells: cells.map(String::from).into() }, None)
+    };
+    assert_eq!(named(["6 months", "45 Years"]).labels, ["0.5", "45"]);
+    assert_eq!(named(["45M", "50F"]).labels, ["45M", "50F"]);
+    assert_eq!(group(["2D", "3D", "inf"], None).labels, ["2D", "3D", "inf"]);
+}

@@ -125,3 +125,44 @@ proptest! {
         prop_assert_eq!(read_table("t.csv", &writer.into_inner().unwrap()).unwrap().rows.iter().map(|row| row.to_vec()).collect::<Vec<_>>(), rows);
     }
 }
+
+/// A workbook with these rows, whose cells are XML or else text.
+fn workbook(rows: &[[&str; 3]]) -> Vec<u8> {
+    let cell = |cell: &&str| match cell.starts_with('<') {
+        true => cell.to_string(),
+        false => format!("<c t=\"inlineStr\"><is><t>{cell}</t></is></c>"),
+    };
+    let rows: String =
+        rows.iter().map(|row| format!("<row>{}</row>", String::from_iter(row.iter().map(cell)))).collect();
+    let relation = |kind: &str, target: &str| {
+        let kind = format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
+        format!("<Relationships><Relationship Id=\"a\" Type=\"{kind}\" Target=\"{target}\"/></Relationships>")
+    };
+    segfair::internal::formats::write::zip([
+        ("_rels/.rels", relation("officeDocument", "xl/workbook.xml")),
+        ("xl/workbook.xml", "<workbook><sheets><sheet name=\"s\" r:id=\"a\"/></sheets></workbook>".into()),
+        ("xl/_rels/workbook.xml.rels", relation("worksheet", "worksheets/s.xml")),
+        ("xl/worksheets/s.xml", format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")),
+    ])
+}
+
+#[test]
+fn a_workbooks_numbers_do_not_follow_its_text() {
+    let rows = [
+        ["id", "x", "y"],
+        ["a1", "<c><v>1.001</v></c>", "60,5"],
+        ["a2", "0,75", "1.200"],
+        ["a3", "2", "<c><v>0.5</v></c>"],
+    ];
+    assert_eq!(shown(workbook(&rows)), "id|x|y / a1|1.001|60.5 / a2|0.75|1200 / a3|2|0.5");
+}
+
+#[test]
+fn a_formula_with_no_stored_value_is_named() {
+    let (head, uncalculated) = (["id", "age", "band"], "<c><f>B2</f><v/></c>");
+    let book = workbook(&[head, ["a1", "40", uncalculated]]);
+    assert_eq!(read_table("t.xlsx", &book), Err(TableError::UncalculatedFormulas("band".into())));
+    let first = ["a1", "<c><f>20*2</f><v>40</v></c>", "<c t=\"str\"><f>T(0)</f><v></v></c>"];
+    let book = workbook(&[head, first, ["a2", "70", "old"], ["Total", uncalculated, ""]]);
+    assert_eq!(shown(book), "id|age|band / a1|40| / a2|70|old");
+}

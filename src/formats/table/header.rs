@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Grid, MAX_CELLS, Row, Table, TableError, parse_number, use_decimal_points};
+use super::number::use_decimal_points;
+use super::{Grid, MAX_CELLS, Row, Table, TableError, parse_number};
 
 /// How far down the header is looked for.
 const MAX_TITLE_ROWS: usize = 100;
@@ -56,7 +57,7 @@ impl Table {
         for row in rows.iter_mut().chain([&mut header]).filter(|row| !is_square(row)) {
             *row = kept.iter().map(|&column| row.get(column).unwrap_or("")).collect();
         }
-        use_decimal_points(&mut rows);
+        use_decimal_points(&mut rows, &grid.stored_fractions);
         Ok(Self { header: distinct_names(header.to_vec()), rows })
     }
 }
@@ -109,12 +110,12 @@ fn has_row_names(rows: &[Row]) -> bool {
 /// The header is the last row above the data that is about as full as the data is.
 fn header_index(rows: &[Row], width: usize) -> usize {
     let top = &rows[..rows.len().min(MAX_TITLE_ROWS)];
-    let mut fills: Vec<usize> = top.iter().map(|row| filled(row)).filter(|&fill| fill >= width.min(2)).collect();
+    let mut fills: Vec<usize> = top.iter().map(filled).filter(|&fill| fill >= width.min(2)).collect();
     fills.sort_unstable();
     let usual_fill = fills.get(fills.len() / 2).copied().unwrap_or(1);
     // A table of two columns from pandas has one name, above its second.
     let is_wide = |row: &Row| 2 * filled(row) > usual_fill || usual_fill == 2 && row.len() == 2 && row[0].is_empty();
-    let Some(first_wide) = top.iter().position(|row| is_wide(row)) else { return 0 };
+    let Some(first_wide) = top.iter().position(is_wide) else { return 0 };
 
     // Data is told from names by its digits, and by values that recur below it.
     let data_cells = |index: usize| {

@@ -7,10 +7,11 @@ mod row;
 mod xlsx;
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
-pub use self::number::{parse_number, use_decimal_points};
+pub use self::number::parse_number;
 pub use self::row::Row;
 use crate::text::composed;
 use crate::text::path::has_extension;
@@ -38,6 +39,11 @@ pub enum TableError {
          Put quotes around any value that holds the separator"
     )]
     LongRow { first_cell: String, cells: usize, columns: usize },
+    #[error(
+        "the column {0:?} has formulas with no stored value, as a program writes them. \
+         Open the workbook in Excel or LibreOffice, and save it again"
+    )]
+    UncalculatedFormulas(String),
 }
 
 /// The cells of one sheet or text file, trimmed, with accents composed, and otherwise untouched.
@@ -47,6 +53,8 @@ pub struct Grid {
     pub sheet: String,
     /// Of any lengths, and perhaps empty.
     pub rows: Vec<Row>,
+    /// The fractions that a workbook holds as numbers and not as text. Their point is a decimal one in any country.
+    pub stored_fractions: HashSet<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -67,7 +75,16 @@ pub fn read_table(path: &str, bytes: &[u8]) -> Result<Table, TableError> {
         rows.append(&mut more);
         rows
     });
-    Ok(Table { header, rows: rows.unwrap_or_default() })
+    let rows = rows.unwrap_or_default();
+    let mut workbook_rows = rows.iter().filter(|_| is_workbook(bytes));
+    match workbook_rows.find_map(|row| row.iter().position(|cell| cell == xlsx::UNCALCULATED)) {
+        Some(column) => Err(TableError::UncalculatedFormulas(header[column].clone())),
+        None => Ok(Table { header, rows }),
+    }
+}
+
+fn is_workbook(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04")
 }
 
 /// Reads each visible sheet that has anything in it. There is at least one.
@@ -78,13 +95,13 @@ pub fn read_grids(path: &str, bytes: &[u8]) -> Result<Vec<Grid>, TableError> {
 fn grids(path: &str, bytes: &[u8], fill_merged: bool) -> Result<Vec<Grid>, TableError> {
     let mut grids = if bytes.len() as u64 > MAX_TABLE_BYTES {
         return Err(TableError::TooLarge);
-    } else if bytes.starts_with(b"PK\x03\x04") {
+    } else if is_workbook(bytes) {
         xlsx::read(bytes, fill_merged)?
     } else if bytes.starts_with(b"\xD0\xCF\x11\xE0") {
         return Err(TableError::OldOrLocked);
     } else {
         let prefer_tabs = has_extension(path, ".tsv") || has_extension(path, ".tab");
-        vec![Grid { sheet: String::new(), rows: delimited::read(&decode_text(bytes), prefer_tabs)? }]
+        vec![Grid { rows: delimited::read(&decode_text(bytes), prefer_tabs)?, ..Grid::default() }]
     };
     grids.retain(|grid| grid.rows.iter().flat_map(Row::iter).any(|cell| !cell.is_empty()));
     if grids.is_empty() { Err(TableError::Empty) } else { Ok(grids) }

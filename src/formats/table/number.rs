@@ -1,13 +1,14 @@
 //! Numbers as spreadsheets in any country write them.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use super::Row;
 use crate::text::narrowed;
 
 /// A finite number with a decimal point or comma, perhaps with a typeset minus or grouped thousands.
 ///
-/// `1,234` could be either of two numbers and gives nothing. [`use_decimal_points`] settles it from its column.
+/// `1,234` could be either of two numbers and gives nothing. A table settles it from its column.
 pub fn parse_number(text: &str) -> Option<f64> {
     let text = text.trim();
     let number = text.parse().ok().or_else(|| respell_if_clear(text)?.parse().ok());
@@ -17,16 +18,20 @@ pub fn parse_number(text: &str) -> Option<f64> {
 /// Respells the numbers in each column of numbers with a decimal point and no grouping.
 ///
 /// A column that does not show which mark is the decimal one follows the others. If none does, it is left as it is.
-pub fn use_decimal_points(rows: &mut [Row]) {
+///
+/// A workbook's `stored_fractions` stay as they are, and say nothing of how its text was typed.
+pub(super) fn use_decimal_points(rows: &mut [Row], stored_fractions: &HashSet<String>) {
     let mut columns = vec![Evidence::default(); rows.iter().map(Row::len).max().unwrap_or(0)];
     for row in rows.iter() {
-        columns.iter_mut().zip(row.iter()).for_each(|(column, cell)| column.add(cell));
+        let typed = columns.iter_mut().zip(row.iter()).filter(|(_, cell)| !stored_fractions.contains(*cell));
+        typed.for_each(|(column, cell)| column.add(cell));
     }
     let mut shown = columns.iter().filter_map(Evidence::decimal_mark);
     let table_mark = shown.next().filter(|&first| shown.all(|mark| mark == first));
     let respelled = |(index, cell): (usize, &str)| {
         let column = &columns[index];
-        if !column.is_numeric() || cell.is_empty() || is_plain_integer(cell) || is_plain_decimal(cell) {
+        let is_settled = is_plain_integer(cell) || is_plain_decimal(cell) || stored_fractions.contains(cell);
+        if !column.is_numeric() || cell.is_empty() || is_settled {
             return None;
         }
         // The first column is usually ids, where `1.001` is no thousand.

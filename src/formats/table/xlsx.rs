@@ -1,5 +1,6 @@
 //! Excel workbooks, cell by cell, so that one stray cell far from the rest allocates nothing in between.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::Cursor;
 
@@ -9,6 +10,9 @@ use rawzip::ZipArchive;
 use super::{Grid, MAX_CELLS, MAX_TABLE_BYTES, Row, TableError, trimmed};
 use crate::formats::stream::Stream;
 
+/// Stands for a formula whose value the workbook does not hold.
+pub const UNCALCULATED: &str = "=?";
+
 /// With `fill_merged`, a cell that is merged over several rows stands in each of them.
 pub fn read(bytes: &[u8], fill_merged: bool) -> Result<Vec<Grid>, TableError> {
     check_inflated_size(bytes)?;
@@ -17,9 +21,15 @@ pub fn read(bytes: &[u8], fill_merged: bool) -> Result<Vec<Grid>, TableError> {
     let (mut grids, mut tally) = (Vec::new(), Tally::default());
     for sheet in sheets.into_iter().filter(|s| s.typ == SheetType::WorkSheet && s.visible == SheetVisible::Visible) {
         let mut rows: Vec<Vec<String>> = Vec::new();
+        let mut stored_fractions = HashSet::new();
         let mut cells = workbook.worksheet_cells_reader(&sheet.name).map_err(unreadable)?;
-        while let Some(cell) = cells.next_cell().map_err(unreadable)? {
-            tally.set(&mut rows, cell.get_position(), text(cell.get_value()))?;
+        while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(unreadable)? {
+            let is_uncalculated = cell.formula.is_some() && cell.value == DataRef::Empty;
+            let text = if is_uncalculated { UNCALCULATED.into() } else { text(&cell.value) };
+            if matches!(cell.value, DataRef::Float(number) if number.fract() != 0.0) {
+                stored_fractions.insert(text.clone());
+            }
+            tally.set(&mut rows, cell.pos, text)?;
         }
         drop(cells);
         let merges = if fill_merged { workbook.merge_cells_by_sheet_name(&sheet.name) } else { Ok(Vec::new()) };
@@ -30,7 +40,7 @@ pub fn read(bytes: &[u8], fill_merged: bool) -> Result<Vec<Grid>, TableError> {
                 tally.set(&mut rows, (row, column), text.clone())?;
             }
         }
-        grids.push(Grid { sheet: sheet.name, rows: rows.into_iter().map(Row::from_iter).collect() });
+        grids.push(Grid { sheet: sheet.name, rows: rows.into_iter().map(Row::from_iter).collect(), stored_fractions });
     }
     Ok(grids)
 }
