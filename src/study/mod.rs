@@ -4,12 +4,14 @@ mod columns;
 mod first_seen;
 mod pooling;
 mod record;
+mod score_files;
 mod scores;
 mod sheet;
 mod write;
 
 pub use pooling::{PoolOptions, Pooled, Pooling, TableNames, pool, pool_files};
 pub use record::{FailedCase, InputHash, Study};
+pub use score_files::{Content, ScoreFiles, is_score_file_name};
 pub use scores::{Score, Scores};
 pub use sheet::{Sheet, is_score_table};
 pub use write::per_case_csv;

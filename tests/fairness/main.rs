@@ -9,6 +9,8 @@ mod escape;
 mod gap_change;
 mod groups;
 mod identifiers;
+mod joining;
+mod other_tools;
 mod pooling;
 mod rates;
 mod reports;

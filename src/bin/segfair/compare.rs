@@ -1,5 +1,6 @@
 //! `segfair compare`: the analysis of `segfair score`, from tables of per-case scores.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
@@ -10,6 +11,7 @@ use segfair::internal::intake::{Choices, MissingRule};
 use segfair::internal::report::prose;
 use segfair::internal::settings::Settings;
 use segfair::internal::study::PoolOptions;
+use segfair::internal::text::some_of;
 use segfair::{NameKind, Problem, Remedy, Rename};
 
 use crate::analysis::{AnalysisArguments, read_settings};
@@ -20,15 +22,16 @@ use crate::score_tables;
 
 #[derive(Args)]
 pub struct CompareArguments {
-    /// Tables of per-case scores, from `segfair score --per-case` or another tool. NAME names the table's method
+    /// Tables of per-case scores, from `segfair score --per-case` or another tool, nnU-Net's summary.json, or a folder
+    /// of them. NAME names the table's method
     #[arg(required = true, value_name = "[NAME=]TABLE")]
     tables: Vec<String>,
     /// A table of the cases' attributes. It fills the gaps in the score tables' columns, and may not contradict them.
     /// Repeat for more
     #[arg(long, value_name = "TABLE")]
     cases: Vec<PathBuf>,
-    /// The case table's column of ids [default: the one that matches]
-    #[arg(long, value_name = "COLUMN", requires = "cases")]
+    /// The column of ids, in each table that has it [default: found from the headings and the cells]
+    #[arg(long, value_name = "COLUMN")]
     id_column: Option<String>,
     /// Each table is a site with its own case and patient ids
     #[arg(long)]
@@ -107,14 +110,21 @@ pub fn run(arguments: &CompareArguments) -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0)).build_global()?;
     let mut disk = Disk::default();
     let case_tables = read_case_tables(&arguments.cases, &mut disk)?;
-    let tables = arguments.tables.iter().map(|table| named_path(table).1);
+    let tables: Vec<PathBuf> =
+        arguments.tables.iter().flat_map(|table| score_tables::files_of(named_path(table).1)).collect();
+    let tables = tables.iter().map(PathBuf::as_path);
     arguments.outputs.check_paths(tables.chain(disk.paths()).chain(arguments.settings.as_deref()))?;
 
     let pooled = score_tables::read_pooled(&arguments.tables, &case_tables, &mut pooling)?;
     if let (None, Some(first)) = (pooling.missing_as_zero, pooled.unmatched.first()) {
+        // A mistyped id leaves two cases unmatched, and the first may be the one that is spelled rightly.
+        let others: BTreeSet<&String> =
+            pooled.unmatched.iter().map(|case| &case.id).filter(|&id| *id != first.id).collect();
+        let others =
+            if others.is_empty() { String::new() } else { format!(". Also not in every table: {}", some_of(others)) };
         bail!(Problem {
             file: None,
-            cause: format!("case {:?}: {}", first.id, first.cause),
+            cause: format!("case {:?}: {}{others}", first.id, first.cause),
             remedy: Some(Remedy::Missing)
         });
     }

@@ -1,33 +1,88 @@
 //! Tables of per-case scores on disk, as one study.
 
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use segfair::internal::cases::TableFile;
 use segfair::internal::formats::table::{MAX_TABLE_BYTES, TableError};
-use segfair::internal::study::{PoolOptions, Pooled, Sheet, TableNames, pool};
+use segfair::internal::formats::{FileKind, kind};
+use segfair::internal::study::{Content, PoolOptions, Pooled, ScoreFiles, Sheet, TableNames, is_score_file_name, pool};
 use segfair::{NameKind, Rename};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::io::read_file;
 use crate::score::named_path;
 
-fn read(path: &Path) -> Result<Sheet> {
-    let name = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
-    if path.metadata().is_ok_and(|file| file.len() > MAX_TABLE_BYTES) {
-        return Err(TableError::TooLarge).context(name);
-    }
-    // The bytes are let go before the scores are read.
-    let file = TableFile::from_bytes(&name, &read_file(path)?)?;
-    Ok(Sheet::read(&name, &file.table)?)
+/// nnU-Net's `dataset.json` lies in the run's folder, above `fold_0/validation`.
+const FOLDERS_UP_TO_LABEL_NAMES: usize = 3;
+
+fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
-/// Each argument is `[NAME=]TABLE`, and gives `options` its method's name.
-pub fn read_pooled(arguments: &[String], case_tables: &[TableFile], options: &mut PoolOptions) -> Result<Pooled> {
-    let (names, paths): (Vec<_>, Vec<_>) = arguments.iter().map(|argument| named_path(argument)).unzip();
-    if names.iter().any(Option::is_some) {
-        options.method_names = names.into_iter().map(|name| name.map(String::from)).collect();
+/// The files that an argument stands for: itself or a folder's tables, and any names for a summary's labels.
+pub fn files_of(path: &Path) -> Vec<PathBuf> {
+    let mut files = vec![path.to_path_buf()];
+    if path.is_dir() {
+        let is_visible =
+            |found: &DirEntry| found.depth() == 0 || !found.file_name().to_string_lossy().starts_with(['.', '~']);
+        let may_hold_scores = |name: &str| kind(name) == FileKind::Table || is_score_file_name(name);
+        let found = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible);
+        let paths = found.flatten().filter(|found| found.file_type().is_file()).map(DirEntry::into_path);
+        files = paths.filter(|path| may_hold_scores(&with_slashes(path))).collect();
     }
-    let sheets = paths.into_iter().map(read).collect::<Result<_>>()?;
+    let summaries = files.iter().filter(|file| file.ends_with("summary.json"));
+    let above = summaries.flat_map(|summary| summary.ancestors().skip(1).take(FOLDERS_UP_TO_LABEL_NAMES));
+    let names: Vec<PathBuf> = above.map(|folder| folder.join("dataset.json")).filter(|path| path.is_file()).collect();
+    for path in names {
+        if !files.contains(&path) {
+            files.push(path);
+        }
+    }
+    files
+}
+
+/// Gives the paths of the files that hold scores.
+fn add(argument: &Path, files: &mut ScoreFiles) -> Result<Vec<String>> {
+    let mut with_scores = Vec::new();
+    for path in files_of(argument) {
+        let name = with_slashes(&path);
+        if path.metadata().is_ok_and(|file| file.len() > MAX_TABLE_BYTES) {
+            return Err(TableError::TooLarge).context(name);
+        }
+        match files.add(&name, &read_file(&path)?)? {
+            Content::Scores => with_scores.push(name),
+            // Reading it as scores says what it lacks.
+            Content::OtherTable(file) if path == argument => _ = Sheet::read(&name, &file.table)?,
+            Content::OtherJson if path == argument => {
+                bail!("{name}: it holds no per-case scores. Give nnU-Net's summary.json, or a table")
+            }
+            _ => {}
+        }
+    }
+    ensure!(
+        !argument.is_dir() || !with_scores.is_empty(),
+        "{}: no file here holds per-case scores",
+        argument.display()
+    );
+    Ok(with_scores)
+}
+
+/// Each argument is `[NAME=]PATH`, and gives `options` its method's name.
+pub fn read_pooled(arguments: &[String], case_tables: &[TableFile], options: &mut PoolOptions) -> Result<Pooled> {
+    let (mut files, mut names) = (ScoreFiles::new(options.id_column.as_deref()), Vec::new());
+    for (name, path) in arguments.iter().map(|argument| named_path(argument)) {
+        names.extend(add(path, &mut files)?.into_iter().map(|path| (path, name)));
+    }
+    let mut sheets = files.finish()?;
+    // The first method is the baseline.
+    sheets.sort_by_key(|sheet| names.iter().position(|(path, _)| path == sheet.path()));
+    if names.iter().any(|(_, name)| name.is_some()) {
+        // One table may be given twice, under two names.
+        let take_name =
+            |sheet: &Sheet| names.remove(names.iter().position(|(path, _)| path == sheet.path())?).1.map(String::from);
+        options.method_names = sheets.iter().map(take_name).collect();
+    }
     let pooling = pool(sheets, case_tables, options, false);
     options
         .renames

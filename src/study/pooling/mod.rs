@@ -2,6 +2,7 @@
 
 mod case_tables;
 mod filling;
+mod folds;
 mod measures;
 mod naming;
 mod options;
@@ -16,10 +17,12 @@ use self::placing::Placing;
 use self::questions::Coverage;
 use super::columns::Provenance;
 use super::record::{FailedCase, InputHash, Study};
-use super::sheet::{Sheet, is_score_table};
+use super::score_files::{Content, ScoreFiles, is_score_file_name};
+use super::sheet::Sheet;
 use crate::cases::cells::is_blank;
 use crate::cases::{Attribute, TableFile, site_column};
 use crate::files::{Entry, Store};
+use crate::formats::table::{MAX_TABLE_BYTES, TableError};
 use crate::problem::{Problem, Remedy};
 use crate::text::path::file_name;
 use crate::text::{counted, listed};
@@ -55,30 +58,42 @@ pub fn pool(sheets: Vec<Sheet>, case_tables: &[TableFile], options: &PoolOptions
 
 /// The same for files, which are told apart by what they hold. `None` if none of them holds scores.
 pub fn pool_files(entries: &[Entry], options: &PoolOptions, store: &dyn Store) -> Option<Pooling> {
-    let (mut sheets, mut case_tables, mut failure, mut has_scores) = (Vec::new(), Vec::new(), None, false);
-    for entry in entries.iter().filter(|entry| !options.unused_tables.contains(&entry.path)) {
-        // Each table's text is let go before the next is read.
-        let read = TableFile::read(entry, store).and_then(|file| {
-            if is_score_table(&file.table) {
-                has_scores = true;
-                sheets.push(Sheet::read(&file.path, &file.table)?);
-            } else {
-                case_tables.push(file);
+    let mut files = ScoreFiles::new(options.id_column.as_deref());
+    let (mut case_tables, mut listed_paths, mut failure) = (Vec::new(), Vec::new(), None);
+    for entry in entries {
+        if !options.unused_tables.contains(&entry.path) {
+            match add_entry(&mut files, entry, store) {
+                Ok(Content::OtherJson | Content::Companion) => continue,
+                Ok(Content::OtherTable(file)) => case_tables.push(file),
+                Ok(Content::Scores) => {}
+                Err(problem) => _ = failure.get_or_insert(problem),
             }
-            Ok(())
-        });
-        failure = failure.or(read.err().map(|problem| problem.with_remedy(Remedy::Table)));
+        }
+        listed_paths.push(&entry.path);
     }
-    if !has_scores && failure.is_none() && options.unused_tables.is_empty() {
+    let sheets = files.finish().unwrap_or_else(|problem| {
+        failure.get_or_insert(problem);
+        Vec::new()
+    });
+    if sheets.is_empty() && failure.is_none() && options.unused_tables.is_empty() {
         return None;
     }
+    let failure = failure.map(|problem| Problem { remedy: problem.remedy.or(Some(Remedy::Table)), ..problem });
     // Until the user decides, a case that a method lacks must not improve its mean.
     let Pooling { tables, outcome } = pool(sheets, &case_tables, options, true);
-    let listed = |entry: &Entry| {
-        let named = tables.iter().find(|table| table.path == entry.path).cloned();
-        named.unwrap_or_else(|| TableNames { path: entry.path.clone(), ..TableNames::default() })
+    let listed = |path: &String| {
+        let named = tables.iter().find(|table| table.path == *path).cloned();
+        named.unwrap_or_else(|| TableNames { path: path.clone(), ..TableNames::default() })
     };
-    Some(Pooling { tables: entries.iter().map(listed).collect(), outcome: failure.map_or(outcome, Err) })
+    Some(Pooling { tables: listed_paths.into_iter().map(listed).collect(), outcome: failure.map_or(outcome, Err) })
+}
+
+fn add_entry(files: &mut ScoreFiles, entry: &Entry, store: &dyn Store) -> Result<Content, Problem> {
+    match entry.size_bytes(store)? {
+        ..=MAX_TABLE_BYTES => files.add(&entry.path, &entry.read(store)?),
+        _ if is_score_file_name(&entry.path) => Ok(Content::OtherJson),
+        _ => Err(Problem::new(TableError::TooLarge).in_file(&entry.path)),
+    }
 }
 
 fn fill(
@@ -107,8 +122,22 @@ fn fill(
     drop(Slots::new(&sheets, &placing)?);
 
     study.attributes = placing.attributes(&sheets, &mut study.notes)?;
+    let id_column = options.id_column.as_deref();
+    let is_of_scores =
+        id_column.is_some_and(|name| sheets.iter().any(|sheet| sheet.id_column.eq_ignore_ascii_case(name)));
+    if let Some(name) = id_column.filter(|_| !is_of_scores && case_tables.is_empty()) {
+        let options = sheets.iter().take(1).map(|sheet| sheet.id_column.clone()).collect();
+        return Err(Problem::new(format!("no table has its ids in a column {name:?}"))
+            .with_remedy(Remedy::IdColumn { options }));
+    }
     for file in case_tables {
-        let notes = case_tables::add(file, options.id_column.as_deref(), &mut placing, &mut study.attributes);
+        let has = |name: &&str| file.table.header.iter().any(|heading| heading.eq_ignore_ascii_case(name));
+        let notes = case_tables::add(
+            file,
+            id_column.filter(|name| !is_of_scores || has(name)),
+            &mut placing,
+            &mut study.attributes,
+        );
         let notes = notes.map_err(|problem| problem.in_file(&file.path))?;
         study.notes.extend(notes.into_iter().map(|note| format!("{}: {note}", file_name(&file.path))));
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
+use super::folds;
 use super::options::PoolOptions;
 use super::sites::structure_key;
 use crate::problem::NameKind;
@@ -101,13 +102,14 @@ fn default_methods(sheets: &[Sheet], options: &PoolOptions) -> Vec<String> {
     if !are_methods {
         return vec!["model".into(); sheets.len()];
     }
-    let stem = |sheet: &Sheet, depth: usize| {
-        let part = sheet.path.rsplit('/').nth(depth).unwrap_or(&sheet.path);
+    let stem = |path: &str, depth: usize| {
+        let part = path.rsplit('/').nth(depth).unwrap_or(path);
         String::from(part.rsplit_once('.').filter(|_| depth == 0).map_or(part, |(stem, _)| stem))
     };
-    let at_depth = |depth| sheets.iter().map(|sheet| stem(sheet, depth)).collect::<Vec<_>>();
-    let are_distinct = |names: &Vec<String>| names.iter().collect::<BTreeSet<_>>().len() == names.len();
-    (0..4).map(at_depth).find(are_distinct).unwrap_or_else(|| at_depth(0))
+    let runs = folds::runs(sheets);
+    let at_depth = |depth| runs.iter().map(|run| stem(run, depth)).collect::<Vec<_>>();
+    let distinct_count = |names: &[String]| names.iter().collect::<BTreeSet<_>>().len();
+    (0..6).map(at_depth).find(|names| distinct_count(names) == distinct_count(&runs)).unwrap_or_else(|| at_depth(0))
 }
 
 /// The names that the user typed, and the structures in other tools' tables. Ours may have them from file names.

@@ -18,7 +18,7 @@ pub struct PoolOptions {
     pub distinct_structures: bool,
     /// Whether a case that a method lacks is scored as missed, or is left out for every method.
     pub missing_as_zero: Option<bool>,
-    /// The case tables' column of ids.
+    /// The column of ids, in each table that has it.
     pub id_column: Option<String>,
     /// The paths of tables to leave out.
     pub unused_tables: Vec<String>,

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::folds;
 use crate::cases::cells::agree;
 use crate::metrics::Measure;
 use crate::optic::optic_structure;
@@ -48,7 +49,7 @@ pub(super) fn table_sites(sheets: &[Sheet]) -> Vec<usize> {
     }
     let mut site_of_sheet: Vec<usize> = Vec::new();
     let mut by_id: HashMap<&str, Vec<Known>> = HashMap::new();
-    let mut structures = FirstSeen::new();
+    let (mut structures, runs) = (FirstSeen::new(), folds::runs(sheets));
     for (index, sheet) in sheets.iter().enumerate() {
         let cases = known_cases(index, sheet, &mut structures);
         // For each earlier site, the cases that fit it less those that do not.
@@ -63,6 +64,8 @@ pub(super) fn table_sites(sheets: &[Sheet]) -> Vec<usize> {
             }
         }
         votes.retain(|_, votes| *votes >= 0);
+        let fellow_fold = (0..index).find(|&other| runs[other] == runs[index] && sheets[other].path != sheet.path);
+        votes.extend(fellow_fold.map(|other| (site_of_sheet[other], 0)));
         let site = votes.keys().copied().min().unwrap_or(index);
         site_of_sheet.iter_mut().filter(|earlier| votes.contains_key(earlier)).for_each(|earlier| *earlier = site);
         site_of_sheet.push(site);

@@ -8,7 +8,7 @@ pub enum SheetError {
     NoScores,
     #[error("its columns of scores are empty. Fill them, or leave the table out")]
     NoValues,
-    #[error("no column holds the case ids. Name one `id`")]
+    #[error("no column holds the case ids, as one named `id` would")]
     NoIds,
     #[error("a row has scores and no case id. Give it one")]
     BlankId,

@@ -3,8 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::error::SheetError;
-use crate::cases::cells::is_blank;
+use super::summary_rows::names_a_summary;
+use crate::cases::cells::{is_blank, is_spreadsheet_error};
 use crate::cases::roles::numbers_patients;
+use crate::cases::words::has_digit;
 use crate::formats::table::{Table, parse_number};
 use crate::metrics::{Hd95Variant, Kind, Measure, Status};
 use crate::study::columns::{ATTRIBUTE_PREFIX, FORMAT, measure_heading, own_header, words};
@@ -76,11 +78,25 @@ pub(super) fn parse_status(cell: &str) -> Option<Status> {
 }
 
 pub(super) fn is_no_number(cell: &str) -> bool {
-    is_blank(cell) || ["inf", "+inf", "infinity", "none"].iter().any(|word| word.eq_ignore_ascii_case(cell))
+    // A formula that failed does not say that the structure was absent.
+    (is_blank(cell) && !is_spreadsheet_error(cell))
+        || ["inf", "+inf", "infinity", "none"].iter().any(|word| word.eq_ignore_ascii_case(cell))
+}
+
+/// The one column, whatever its heading, whose cells are mostly codes such as `BraTS20_001`.
+fn column_of_codes(table: &Table) -> Option<usize> {
+    let method = find(table, &METHOD_NAMES);
+    let holds_codes = |&column: &usize| {
+        let cells = table.rows.iter().map(|row| &row[column]).filter(|cell| !cell.is_empty() && !names_a_summary(cell));
+        let votes = cells.map(|cell| if has_digit(cell) && parse_number(cell).is_none() { 1 } else { -1 });
+        method != Some(column) && measure_heading(&table.header[column]).is_none() && votes.sum::<i64>() > 0
+    };
+    let mut columns = (0..table.header.len()).filter(holds_codes);
+    columns.next().filter(|&first| first == 0 || columns.next().is_none())
 }
 
 impl<'a> Layout<'a> {
-    pub(super) fn new(table: &'a Table) -> Result<Self, SheetError> {
+    pub(super) fn new(table: &'a Table, id_column: Option<&str>) -> Result<Self, SheetError> {
         let formats =
             find(table, &["format"]).into_iter().flat_map(|column| table.rows.iter().map(move |row| &row[column]));
         let ours: BTreeSet<&str> = formats.filter(|format| format.starts_with("segfair-")).collect();
@@ -90,12 +106,16 @@ impl<'a> Layout<'a> {
         let ours = !ours.is_empty();
         let (file_ids, weak_ids) = ID_NAMES.split_at(ID_NAMES.len() - 2);
         let patient = || table.header.iter().position(|heading| numbers_patients(heading));
+        let given =
+            id_column.and_then(|name| table.header.iter().position(|heading| heading.eq_ignore_ascii_case(name)));
+        let named = || find(table, file_ids).or_else(patient).or_else(|| find(table, weak_ids));
+        let id = given.filter(|_| !ours).or_else(named).or_else(|| column_of_codes(table)).ok_or(SheetError::NoIds)?;
         let mut layout = Self {
             table,
             ours,
-            id: find(table, file_ids).or_else(patient).or_else(|| find(table, weak_ids)).ok_or(SheetError::NoIds)?,
-            method: find(table, &METHOD_NAMES),
-            structure: find(table, &STRUCTURE_NAMES),
+            id,
+            method: find(table, &METHOD_NAMES).filter(|&column| column != id),
+            structure: find(table, &STRUCTURE_NAMES).filter(|&column| column != id),
             // In another tool's table, `status` may be the patient's.
             status: find(table, &["status"])
                 .filter(|&c| ours || table.rows.iter().any(|row| parse_status(&row[c]).is_some())),

@@ -3,11 +3,13 @@
 mod error;
 mod layout;
 mod row;
+mod summary_rows;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use self::error::SheetError;
 use self::layout::{Layout, constant, find};
+use self::summary_rows::names_a_summary;
 use super::columns::{Provenance, measure_heading};
 use super::first_seen::FirstSeen;
 use super::record::InputHash;
@@ -16,12 +18,9 @@ use crate::cases::cells::{agree, is_blank};
 use crate::cases::{Attribute, site_column};
 use crate::formats::table::{Row, Table};
 use crate::metrics::{EmptyMaskRule, Status, Unit};
-use crate::problem::Problem;
+use crate::problem::{Problem, Remedy};
 use crate::text::escape::from_spreadsheet;
 use crate::text::listed;
-
-/// Some tools end their table with rows of these.
-const SUMMARY_IDS: [&str; 8] = ["mean", "average", "avg", "median", "std", "sd", "total", "overall"];
 
 /// What one score is of. The numbers index the sheet's lists.
 #[derive(Clone, Copy)]
@@ -43,6 +42,7 @@ pub struct Sheet {
     pub(super) path: String,
     /// segfair wrote it.
     pub(super) is_ours: bool,
+    pub(super) id_column: String,
     /// An empty name stands for the rows that name no method.
     pub(super) methods: Vec<String>,
     pub(super) cases: Vec<SheetCase>,
@@ -67,18 +67,27 @@ pub fn is_score_table(table: &Table) -> bool {
 
 impl Sheet {
     pub fn read(path: &str, table: &Table) -> Result<Self, Problem> {
-        Self::from_table(path, table).map_err(|error| Problem::new(error).in_file(path))
+        Self::read_by_id(path, table, None)
+    }
+
+    /// `id_column` holds if the table is another tool's, and has it.
+    pub fn read_by_id(path: &str, table: &Table, id_column: Option<&str>) -> Result<Self, Problem> {
+        Self::from_table(path, table, id_column).map_err(|error| {
+            let options = table.header.iter().filter(|heading| measure_heading(heading).is_none()).cloned().collect();
+            let remedy = matches!(error, SheetError::NoIds).then_some(Remedy::IdColumn { options });
+            Problem::new(error).in_file(path).with_remedy(remedy)
+        })
     }
 
     pub fn path(&self) -> &str {
         &self.path
     }
 
-    fn from_table(path: &str, table: &Table) -> Result<Self, SheetError> {
+    fn from_table(path: &str, table: &Table, id_column: Option<&str>) -> Result<Self, SheetError> {
         if !is_score_table(table) {
             return Err(SheetError::NoScores);
         }
-        let layout = Layout::new(table)?;
+        let layout = Layout::new(table, id_column)?;
         if layout.scores.is_empty() {
             return Err(SheetError::NoValues);
         }
@@ -99,6 +108,7 @@ impl Sheet {
         let mut sheet = Self {
             path: path.into(),
             is_ours: layout.ours,
+            id_column: table.header[layout.id].clone(),
             methods: Vec::new(),
             cases: Vec::new(),
             structures: Vec::new(),
@@ -131,15 +141,17 @@ impl Sheet {
         let was_pooled = self.provenance.iter().any(|item| matches!(item, Provenance::PatientsBySite));
         let site_column = site_column(table.header.iter());
         let (mut methods, mut cases, mut structures) = (FirstSeen::new(), FirstSeen::new(), FirstSeen::new());
+        let mut summaries = FirstSeen::new();
         let mut case_rows = Vec::with_capacity(table.rows.len());
         for row in &table.rows {
             let cell = |column: Option<usize>| column.map_or("", |column| from_spreadsheet(&row[column]));
             let (id, method) = (cell(Some(layout.id)), cell(layout.method));
-            if id.is_empty() {
-                return Err(SheetError::BlankId);
-            } else if !layout.ours && SUMMARY_IDS.iter().any(|summary| summary.eq_ignore_ascii_case(id)) {
-                self.note(format!("the row {id:?} is a summary, not a case, and was skipped."));
+            let label = if id.is_empty() { row.iter().find(|cell| !cell.is_empty()).unwrap_or("") } else { id };
+            if !layout.ours && names_a_summary(label) {
+                summaries.number(label, || format!("{label:?}"));
                 continue;
+            } else if id.is_empty() {
+                return Err(SheetError::BlankId);
             }
             let site = Some(cell(site_column)).filter(|site| !is_blank(site)).unwrap_or("");
             // Pooling puts the site in front of ids that repeat, and does so again.
@@ -153,6 +165,9 @@ impl Sheet {
                 self.keys.push(ScoreKey { method, case: case as u32, structure, in_truth: score.in_truth });
                 self.scores.push(score.status, &score.measures);
             }
+        }
+        if !summaries.items.is_empty() {
+            self.note(format!("skipped as a summary, not a case: {}.", listed(summaries.items)));
         }
         (self.methods, self.cases, self.structures) = (methods.items, cases.items, structures.items);
         Ok(case_rows)
