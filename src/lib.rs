@@ -11,6 +11,7 @@
 //! | `wasm` | The JavaScript API |
 
 mod analyse;
+mod anatomy;
 mod cases;
 mod check;
 mod example;

@@ -33,6 +33,18 @@ pub enum Remedy {
     Key { options: Vec<String> },
     /// Scale the predictions, or crop the truth.
     Resize,
+    /// Go by the headers, or scale the predictions, or crop the truth.
+    Place,
+    /// Give the threshold to one side, whose labels are then read as a soft map.
+    SideThreshold,
+    /// Say whether the masks are of eyes.
+    Anatomy,
+    /// Count the true voxels with this label on neither side.
+    IgnoreLabel { label: String },
+    /// Give a method's structures the truth's names.
+    SameStructures { proposal: Vec<Rename> },
+    /// Read the files the `other` way, if there is one, or confirm that the model really is that bad.
+    Doubt { other: Option<Box<Remedy>> },
     /// Say whether an array runs x first.
     Transpose,
     /// Disregard the predictions' headers.

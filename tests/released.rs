@@ -84,7 +84,12 @@ fn features_give_the_saved_scores() {
     for release in releases() {
         let sets = "--real features/real-features.zip --generated features/generated-features.zip";
         // The limit for a copy is no score. It is now the one that generating uses.
-        assert_gives(&release, &format!("quality {sets} --json"), "quality.json", &["copies", "copy_distance"]);
+        assert_gives(
+            &release,
+            &format!("quality {sets} --json"),
+            "quality.json",
+            &["copies", "copy_distance", "real_duplicates", "generated_duplicates"],
+        );
     }
 }
 

@@ -1,5 +1,6 @@
 use std::fmt::Display;
 
+use super::limits::MAX_RUNS;
 use super::{Axes, stem};
 use crate::problem::{Problem, Remedy};
 use crate::text::one_line;
@@ -25,6 +26,8 @@ pub enum FormatError {
     /// Past one of the [`limits`](super::limits).
     #[error("{0}")]
     TooLarge(String),
+    #[error("its values change more often than the limit of {MAX_RUNS} times. Save labels, not probabilities")]
+    TooManyRuns,
     /// A sound file that holds something else than was asked for.
     #[error("{0}")]
     Unsupported(String),
@@ -41,7 +44,10 @@ impl From<FormatError> for Problem {
             FormatError::AmbiguousKey { keys } | FormatError::WrongKey { keys, .. } => {
                 Some(Remedy::Key { options: keys })
             }
-            FormatError::Damaged(_) | FormatError::TooLarge(_) | FormatError::Unsupported(_) => None,
+            FormatError::Damaged(_)
+            | FormatError::TooLarge(_)
+            | FormatError::TooManyRuns
+            | FormatError::Unsupported(_) => None,
         })
     }
 }

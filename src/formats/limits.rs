@@ -2,12 +2,10 @@
 
 use super::FormatError;
 use super::error::join;
+pub use crate::mask::MAX_VOXELS;
 use crate::mask::Size;
 
 pub const MAX_SIDE: u64 = 1 << 15;
-
-/// In one mask.
-pub const MAX_VOXELS: u64 = 1 << 30;
 
 /// In one file, over all its cases and channels.
 pub const MAX_VALUES: u64 = u32::MAX as u64;
@@ -45,12 +43,7 @@ pub fn checked_size(sides: [u64; 3]) -> Result<Size, FormatError> {
 }
 
 pub(super) fn check_runs(count: usize) -> Result<(), FormatError> {
-    if count <= MAX_RUNS {
-        return Ok(());
-    }
-    Err(FormatError::TooLarge(format!(
-        "its values change more often than the limit of {MAX_RUNS} times. Save labels, not probabilities"
-    )))
+    if count <= MAX_RUNS { Ok(()) } else { Err(FormatError::TooManyRuns) }
 }
 
 /// An empty vector with room for `count` items. Lack of memory is an error, where `Vec` would abort.

@@ -6,6 +6,7 @@ mod array;
 mod checksum;
 mod error;
 pub mod limits;
+mod named;
 mod picture;
 pub(crate) mod stream;
 pub mod table;
@@ -19,9 +20,10 @@ pub use self::array::fairseg::fairseg_codes;
 pub use self::array::npy::read_array;
 use self::array::{npy, npz};
 pub use self::error::FormatError;
+pub use self::named::{NamedStructures, NamedValue};
 pub use self::picture::Image;
 use self::stream::Stream;
-use crate::mask::{Mask, Segmentation};
+use crate::mask::Mask;
 use crate::text::path::{file_name, has_extension};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,19 +104,12 @@ pub struct MaskOptions {
 pub struct MaskFile {
     /// One, or one per case of a stack.
     pub masks: Vec<Mask>,
-    /// The structures of a file that names them itself, as 3D Slicer's do.
+    /// The structures of a file that names them itself, as 3D Slicer's and TotalSegmentator's do.
     pub named: Option<NamedStructures>,
     /// The names and values of the attributes in a FairSeg `.npz`, as words and years.
     pub attributes: Vec<(String, String)>,
     /// What was done to the values, in sentences that are the same for files of one kind.
     pub notes: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct NamedStructures {
-    pub segmentation: Segmentation,
-    /// They lie in several layers, so no one number tells them apart, and the file's mask is only the first layer.
-    pub are_layered: bool,
 }
 
 impl From<Vec<Mask>> for MaskFile {
@@ -133,6 +128,17 @@ pub fn read_masks(
     read_sibling: ReadSibling,
     options: &MaskOptions,
 ) -> Result<MaskFile, FormatError> {
+    read_masks_within(path, bytes, read_sibling, options, limits::MAX_RUNS)
+}
+
+/// The same, but gives up on a volume once it has more runs than this, which is how a scan shows at little cost.
+pub fn read_masks_within(
+    path: &str,
+    bytes: &[u8],
+    read_sibling: ReadSibling,
+    options: &MaskOptions,
+    max_runs: usize,
+) -> Result<MaskFile, FormatError> {
     if let Some(decode) = picture::decoder(bytes) {
         picture::read_masks(decode, bytes, options.axes)
     } else if bytes.starts_with(npy::MAGIC) {
@@ -140,7 +146,7 @@ pub fn read_masks(
     } else if bytes.starts_with(b"PK") {
         npz::read_masks(bytes, options)
     } else {
-        volume::read_masks(path, bytes, read_sibling, options.axes)
+        volume::read_masks(path, bytes, read_sibling, volume::Request { axes: options.axes, max_runs })
     }
 }
 

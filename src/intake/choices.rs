@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::LabelSpec;
+use super::{Label, LabelSpec};
 use crate::cases::words::Role;
 use crate::formats::{Axes, MaskOptions};
 use crate::mask::Resize;
@@ -41,6 +41,9 @@ pub struct SourceChoice {
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct SideChoice {
     pub side: String,
+    /// A set of that side. With it the choice follows those files, whatever their role or method becomes.
+    #[cfg_attr(feature = "wasm", tsify(optional))]
+    pub source: Option<String>,
     #[cfg_attr(feature = "wasm", tsify(optional))]
     pub labels: Option<LabelSpec>,
     /// Values from this one upwards are the structure.
@@ -51,6 +54,10 @@ pub struct SideChoice {
     /// The array to read from an `.npz`.
     #[cfg_attr(feature = "wasm", tsify(optional))]
     pub key: Option<String>,
+    /// Pairs of a structure's name in the files and its name in the study.
+    #[serde(default)]
+    #[cfg_attr(feature = "wasm", tsify(optional))]
+    pub renames: Vec<(String, String)>,
 }
 
 impl SideChoice {
@@ -92,12 +99,18 @@ pub struct Choices {
     pub transpose: Option<bool>,
     /// Compare voxel by voxel, whatever the predictions' headers say of position and spacing.
     pub ignore_geometry: bool,
-    /// Between columns, rows and slices, in place of the files' own.
-    pub spacing_mm: Option<[f64; 3]>,
+    /// Between columns, rows and slices, in place of the files' own. An axis that is left open keeps theirs.
+    pub spacing_mm: Option<[Option<f64>; 3]>,
     /// In the distances' unit. It is 2 unless given.
     pub nsd_tolerance: Option<f64>,
     /// Name the labels 1 and 2 rim and cup, if in images 1 surrounds 2.
     pub expect_optic: bool,
+    /// Where one label lies inside another, ask whether the masks are of eyes, unless their paths say so.
+    pub ask_anatomy: bool,
+    /// True voxels with these labels count on neither side.
+    pub ignored_labels: Vec<String>,
+    /// The files are read rightly however poorly they fit, so the evidence against the reading raises no question.
+    pub as_read: bool,
 }
 
 impl Choices {
@@ -122,7 +135,10 @@ impl Choices {
     }
 
     pub(super) fn check(&self) -> Result<(), &'static str> {
-        check_distances(self.spacing_mm, self.nsd_tolerance)?;
+        check_distances(self.spacing_mm.map(|sides| sides.map(|mm| mm.unwrap_or(1.0))), self.nsd_tolerance)?;
+        if self.ignored_labels.iter().any(|label| label.parse::<Label>().is_err()) {
+            return Err("A label to ignore must be a number, or a colour such as #ff0000");
+        }
         let mut thresholds = self.sides.iter().flat_map(|side| side.threshold).chain(self.soft_threshold);
         if thresholds.any(|threshold| !threshold.is_finite()) { Err("A threshold must be a number") } else { Ok(()) }
     }

@@ -8,7 +8,7 @@ use super::preview::{Decoded, Preview};
 use super::side::read_side;
 use super::workload::Job;
 use super::{LabelSpec, Reading, SideChoice};
-use crate::files::{Entry, Store};
+use crate::files::{Entry, FileProblem, Store};
 use crate::mask::{GridRules, Mask, RunWriter, Segmentation, voxel_count};
 use crate::optic::{CUP, DISC};
 use crate::problem::{Problem, Remedy};
@@ -36,8 +36,16 @@ impl OpticSet {
             Problem::new("there is no mask among the files. Give PNG, .npy, .npz or other mask files")
         })?;
         let path = first.path().to_string();
+        let whole = |case: CaseFiles| {
+            let lacks = |part: &String| FileProblem {
+                path: case.path().into(),
+                cause: format!("the other cases have a file for the {part}, and this one has none. Add it"),
+            };
+            let fault = case.fault.clone().or(case.lacking(&set.parts).next().map(lacks));
+            CaseFiles { fault, ..case }
+        };
         let mut jobs: Vec<Job> =
-            set.cases.into_iter().map(|truth| Job { truth, preds: Vec::new(), case_count: 1 }).collect();
+            set.cases.into_iter().map(whole).map(|truth| Job { truth, preds: Vec::new(), case_count: 1 }).collect();
         let mut preview = Preview::new([choice.clone()].into_iter(), GridRules::default());
         preview.draw(&mut jobs, &BTreeSet::new(), &mut Decoded::default(), store);
         let side = &preview.sides[0];

@@ -1,9 +1,11 @@
 //! What was understood of the files, for the user to check before scoring.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
-use super::Choices;
 use super::labels::Thumbnail;
+use super::{Choices, Label};
 use crate::cases::words::Role;
 use crate::formats::Axes;
 use crate::problem::Problem;
@@ -26,7 +28,9 @@ pub struct Plan {
     pub obstacles: Vec<Problem>,
     /// Proposals that hold only once the user confirms them.
     pub questions: Vec<Problem>,
-    /// The choices with those proposals filled in.
+    /// The choices as they were given, with each side's under the name that its files now go by.
+    pub choices: Choices,
+    /// The same with those proposals filled in.
     pub confirmed: Choices,
     /// The cup was told from the rim by lying inside it, which the user should see before scoring.
     pub has_inferred_labels: bool,
@@ -43,6 +47,8 @@ pub struct SourceSummary {
     pub method: String,
     pub mask_count: usize,
     pub example: String,
+    /// The sets beside it that hold the same cases, of which only one can be the truth.
+    pub rivals: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,16 +73,22 @@ pub struct Unmatched {
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct SideSummary {
     pub name: String,
-    /// The values in the sample, background first.
+    /// Its first set.
+    pub source: String,
+    /// The values that have been seen, background first.
     pub labels: Vec<LabelSummary>,
     pub threshold: Option<f32>,
     /// The structures that have files of their own.
     pub parts: Vec<String>,
     /// The structures that the files name themselves, if they are matched by those names and not by `labels`.
     pub named: Vec<String>,
+    /// Its labels were named by the user or by a table among its files, and not taken from another side.
+    pub has_own_names: bool,
     pub thumbnail: Option<Thumbnail>,
     /// The thumbnail holds grey levels.
     pub is_soft: bool,
+    /// It has too many labels to list.
+    pub has_instances: bool,
     pub sizes: Vec<String>,
     pub spacings: Vec<String>,
     /// The ways to read its arrays, where they can be read in several.
@@ -122,6 +134,7 @@ impl SideSummary {
         };
         let values = match self.threshold {
             Some(at) => format!("{at} or more is the structure"),
+            None if self.labels.len() == 1 && self.has_instances => "every value but 0 is the structure".into(),
             None if self.labels.iter().all(|label| label.structures.iter().all(|name| *name == label.value)) => {
                 format!("{} is background, and other values are structures of that name", self.labels[0].value)
             }
@@ -136,6 +149,22 @@ impl SideSummary {
 }
 
 impl Plan {
+    /// Lists labels that turned up only in the run, so that they can be named too.
+    pub(crate) fn add_labels(&mut self, labels: &BTreeSet<Label>) {
+        let choices = &self.choices;
+        for side in self.sides.iter_mut().filter(|side| side.named.is_empty() && side.parts.is_empty() && !side.is_soft)
+        {
+            let listed: BTreeSet<String> =
+                side.labels.iter().flat_map(|label| label.structures.iter().chain([&label.value])).cloned().collect();
+            let late = labels.iter().map(Label::to_string).filter(|value| !listed.contains(value));
+            let spec = choices.side(&side.name).labels;
+            let names = |value: &String| {
+                spec.as_ref().zip(value.parse().ok()).map_or(vec![value.clone()], |(spec, label)| spec.names_of(label))
+            };
+            side.labels.extend(late.map(|value| LabelSummary { structures: names(&value), value }));
+        }
+    }
+
     /// What stops a host that has nobody to ask.
     pub fn first_problem(&self) -> Option<&Problem> {
         self.obstacles.iter().chain(&self.questions).next()

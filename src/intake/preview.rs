@@ -3,21 +3,23 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::labels::{Meaning, Proposal};
+use super::labels::{Content, Meaning, Proposal, Rest, without_labels};
 use super::names::{CaseFiles, MaskEntry};
 use super::plan::{AxesOption, LabelSummary, SideSummary};
 use super::side::{DecodeError, decode};
 use super::workload::Job;
-use super::{Label, SideChoice};
+use super::{Label, LabelSpec, SideChoice};
 use crate::files::Store;
-use crate::formats::{Axes, FormatError, MaskFile, MaskOptions};
-use crate::mask::{Fit, GridRules, Mask, Mismatch, size_text, spacing_text, voxel_count};
+use crate::formats::{Axes, ChannelKind, Channels, FormatError, MaskFile, MaskOptions, NamedStructures, limits};
+use crate::mask::{Fit, GridRules, Mask, Mismatch, Values, size_text, spacing_text, voxel_count};
 use crate::problem::Problem;
 use crate::text::some_of;
 
 const MAX_PREVIEW_CASES: usize = 16;
 /// The preview ends once it holds this many voxels of one side, so that it costs little beside the run.
 const PREVIEW_VOXELS: u64 = 4_000_000;
+/// A volume whose values change more often than this is no label map.
+const MAX_PROBED_RUNS: usize = 4_000_000;
 
 /// Indices spread over the whole list, in an order whose every start is spread too.
 fn spread(count: usize) -> impl Iterator<Item = usize> {
@@ -29,17 +31,41 @@ fn spread(count: usize) -> impl Iterator<Item = usize> {
 
 /// Keeps what was decoded, since each correction by the user plans again.
 #[derive(Default)]
-pub struct Decoded(HashMap<(u32, String), (MaskOptions, Arc<MaskFile>)>);
+pub struct Decoded {
+    files: HashMap<(u32, String), (MaskOptions, Arc<MaskFile>)>,
+    /// With whether the file is flat.
+    contents: HashMap<(u32, String), (Content, bool)>,
+}
 
 impl Decoded {
     fn get(&mut self, file: &MaskEntry, options: MaskOptions, store: &dyn Store) -> Result<Arc<MaskFile>, DecodeError> {
         let key = (file.entry.handle, file.entry.path.clone());
-        if let Some((_, decoded)) = self.0.get(&key).filter(|(used, _)| *used == options) {
+        if let Some((_, decoded)) = self.files.get(&key).filter(|(used, _)| *used == options) {
             return Ok(decoded.clone());
         }
-        let decoded = Arc::new(decode(file, &options, store, &mut 0)?);
-        self.0.insert(key, (options, decoded.clone()));
+        let decoded = Arc::new(decode(file, &options, limits::MAX_RUNS, store, &mut 0)?);
+        self.files.insert(key, (options, decoded.clone()));
         Ok(decoded)
+    }
+
+    /// What a file holds, and whether it is flat. Only labels are kept for the preview.
+    pub fn probe(
+        &mut self,
+        file: &MaskEntry,
+        options: &MaskOptions,
+        store: &dyn Store,
+    ) -> Result<(Content, bool), DecodeError> {
+        let key = (file.entry.handle, file.entry.path.clone());
+        if let Some(&known) = self.contents.get(&key) {
+            return Ok(known);
+        }
+        let decoded = decode(file, options, MAX_PROBED_RUNS, store, &mut 0)?;
+        let found = (Content::of(&decoded.masks[0]), decoded.masks[0].size[2] == 1);
+        if matches!(found.0, Content::Blank | Content::Labels) {
+            self.files.insert(key.clone(), (options.clone(), Arc::new(decoded)));
+        }
+        self.contents.insert(key, found);
+        Ok(found)
     }
 }
 
@@ -55,14 +81,22 @@ impl Preview {
     }
 
     /// Reads a spread of the jobs and those with the given ids. It also finds out how many cases each stack holds.
-    pub fn draw(&mut self, jobs: &mut [Job], also_ids: &BTreeSet<String>, decoded: &mut Decoded, store: &dyn Store) {
+    /// Gives the spread.
+    pub fn draw(
+        &mut self,
+        jobs: &mut [Job],
+        also_ids: &BTreeSet<String>,
+        decoded: &mut Decoded,
+        store: &dyn Store,
+    ) -> Vec<usize> {
         let is_paired = |job: &Job| job.preds.is_empty() || job.preds.iter().any(Result::is_ok);
         let paired: Vec<usize> = (0..jobs.len()).filter(|&job| is_paired(&jobs[job])).collect();
         let mut unseen: BTreeSet<usize> =
             (0..jobs.len()).filter(|&job| also_ids.contains(&jobs[job].truth.id)).collect();
-        let mut voxels = 0;
+        let (mut voxels, mut drawn) = (0, Vec::new());
         for job in spread(paired.len()).map(|index| paired[index]) {
             unseen.remove(&job);
+            drawn.push(job);
             voxels += self.add(&mut jobs[job], decoded, store);
             if voxels >= PREVIEW_VOXELS && self.sides.iter().all(SidePreview::has_foreground) {
                 break;
@@ -74,6 +108,7 @@ impl Preview {
         for job in unseen {
             self.add(&mut jobs[job], decoded, store);
         }
+        drawn
     }
 
     /// Gives the number of voxels that the case counts for.
@@ -84,8 +119,14 @@ impl Preview {
         for (side, files) in self.sides[1..].iter_mut().zip(&job.preds) {
             let Ok(files) = files else { continue };
             let Some((truth, pred)) = truth.as_ref().zip(side.add(files, decoded, store)) else { continue };
+            if side.files.len() == 1 && voxel_count(pred.masks[0].size) == voxel_count(truth.masks[0].size) {
+                side.has_one_hot_channels = side.ambiguity.is_some() && side.is_one_hot(&files.files[0], store);
+            }
+            // Each structure's file may be cut to its own extent, so the first need not meet the other side.
+            let has_parts = job.truth.files.len() > 1 || files.files.len() > 1;
             match Fit::new(&truth.masks[0].geometry(), &pred.masks[0].geometry(), self.grid_rules) {
                 Ok(_) => side.fitting_count += 1,
+                Err(Mismatch::DoubtfulPlace { .. }) if has_parts => side.fitting_count += 1,
                 Err(mismatch) => {
                     side.mismatches.push((files.path().into(), mismatch));
                     // It may be one bad file or the rule, which takes a few more cases to tell.
@@ -112,6 +153,10 @@ pub struct SidePreview {
     /// The first file whose structures lie in several layers.
     pub layered: Option<String>,
     pub first_failure: Option<Problem>,
+    /// Its arrays' channels share out the voxels of the truth's grid, which settles how to read them.
+    pub has_one_hot_channels: bool,
+    /// Labels that count on neither side, which the preview leaves out.
+    pub ignored: Vec<Label>,
     fitting_count: usize,
     mismatches: Vec<(String, Mismatch)>,
 }
@@ -124,6 +169,8 @@ impl SidePreview {
             ambiguity: None,
             layered: None,
             first_failure: None,
+            has_one_hot_channels: false,
+            ignored: Vec::new(),
             fitting_count: 0,
             mismatches: Vec::new(),
         }
@@ -138,7 +185,7 @@ impl SidePreview {
                     if masks.named.as_ref().is_some_and(|named| named.are_layered) {
                         self.layered.get_or_insert_with(|| file.entry.path.clone());
                     }
-                    self.files.push(masks);
+                    self.files.push(self.without_ignored(masks));
                 }
                 Err(error) => _ = self.first_failure.get_or_insert(error.into_failure(&file.entry.path).problem),
             }
@@ -169,16 +216,45 @@ impl SidePreview {
         self.decode(file, decoded, store)
     }
 
+    fn without_ignored(&self, file: Arc<MaskFile>) -> Arc<MaskFile> {
+        if self.ignored.is_empty() {
+            return file;
+        }
+        let cleared =
+            |mask: &Mask| without_labels(mask, &self.ignored).map_or_else(|| mask.clone(), |(cleared, _)| cleared);
+        Arc::new(MaskFile { masks: file.masks.iter().map(cleared).collect(), ..(*file).clone() })
+    }
+
+    /// Whether the channels, read as classes, are probabilities of which no two reach a half. Logits are not.
+    fn is_one_hot(&self, file: &MaskEntry, store: &dyn Store) -> bool {
+        let Some(Axes { stack: false, channels: Some(Channels { kind: ChannelKind::Classes, last }) }) =
+            self.choice.axes
+        else {
+            return false;
+        };
+        let axes = Some(Axes { stack: false, channels: Some(Channels { kind: ChannelKind::Structures, last }) });
+        let as_bits =
+            decode(file, &MaskOptions { axes, ..self.choice.mask_options() }, limits::MAX_RUNS, store, &mut 0);
+        as_bits.is_ok_and(|file| file.masks[0].runs.iter().all(|run| (run.value as u32).count_ones() <= 1))
+    }
+
     /// Of a long stack, only the first.
     pub fn masks(&self) -> Vec<&Mask> {
         self.files.iter().flat_map(|file| file.masks.iter().take(8 * MAX_PREVIEW_CASES)).collect()
     }
 
-    /// The names in the files, if each file names its structures.
-    pub fn named_structures(&self) -> Option<BTreeSet<&String>> {
-        let named: Vec<_> = self.files.iter().map(|file| file.named.as_ref()).collect::<Option<_>>()?;
-        let names = named.into_iter().flat_map(|named| &named.segmentation.structures).map(|(name, _)| name);
-        (!self.files.is_empty()).then(|| names.collect())
+    /// `None` unless each file that holds anything names its structures.
+    pub fn named_structures(&self) -> Option<Vec<&NamedStructures>> {
+        let filled = self.files.iter().filter(|file| file.named.is_some() || file.masks[0].runs.len() > 1);
+        filled.map(|file| file.named.as_ref()).collect::<Option<Vec<_>>>().filter(|named| !named.is_empty())
+    }
+
+    /// Whether `spec` lists every value.
+    pub fn holds_only(&self, spec: &LabelSpec) -> bool {
+        let is_listed = |value: f32| value == 0.0 || spec.lists(Label::Number(value));
+        self.masks()
+            .iter()
+            .all(|mask| mask.values != Values::Colours && mask.runs.iter().all(|run| is_listed(run.value)))
     }
 
     pub fn attributes_in_files(&self) -> Vec<(String, String)> {
@@ -198,7 +274,9 @@ impl SidePreview {
         let spec = self.choice.labels.as_ref().filter(|_| matches!(proposal.reading.meaning, Meaning::Listed(_)))?;
         let masks = self.masks();
         let is_unread = !masks.is_empty() && masks.iter().all(|mask| proposal.reading.structures(mask).is_err());
-        let is_unlisted = proposal.labels.len() > 1 && !spec.foreground().any(|label| proposal.labels.contains(&label));
+        let is_unlisted = proposal.labels.len() > 1
+            && spec.rest == Rest::Background
+            && !spec.foreground().any(|label| proposal.labels.contains(&label));
         let values = if proposal.labels.len() > 1 {
             format!("the values {}", some_of(&proposal.labels))
         } else {
@@ -224,7 +302,7 @@ impl SidePreview {
         let label = |label: &Label| LabelSummary {
             value: label.to_string(),
             structures: match meaning {
-                Meaning::Listed(spec) => spec.names_of(*label).map(String::from).collect(),
+                Meaning::Listed(spec) => spec.names_of(*label),
                 Meaning::Threshold { at, structure } if label.channels()[0] >= *at => vec![structure.clone()],
                 Meaning::Numbered if *label != Label::ZERO => vec![label.to_string()],
                 _ => Vec::new(),
@@ -236,11 +314,14 @@ impl SidePreview {
         };
         SideSummary {
             name: self.choice.side.clone(),
+            source: String::new(),
             labels: proposal.labels.iter().map(label).collect(),
             threshold: if let Meaning::Threshold { at, .. } = meaning { Some(*at) } else { None },
             parts: parts.to_vec(),
             named: Vec::new(),
+            has_own_names: false,
             is_soft: proposal.is_soft,
+            has_instances: proposal.has_instances,
             sizes: distinct(&|mask| Some(size_text(mask.size))),
             spacings: distinct(&|mask| Some(spacing_text(mask.spacing_mm?, mask.size))),
             thumbnail: proposal.thumbnail,

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::labels::{Meaning, Reading};
+use super::labels::{Meaning, Reading, without_labels};
 use super::names::{CaseFiles, MaskEntry};
 use crate::files::{FileProblem, Store};
-use crate::formats::{FormatError, MaskFile, MaskOptions, read_masks};
-use crate::mask::{Segmentation, size_text};
+use crate::formats::{FormatError, MaskFile, MaskOptions, limits, read_masks_within};
+use crate::mask::{Fit, GridRules, Resize, Segmentation, Voxels, size_text};
 use crate::optic::complete_optic;
 use crate::problem::Problem;
 
@@ -35,8 +35,8 @@ impl Failure {
 
 /// Layers reuse the same numbers, so reading them by number would give wrong scores.
 pub(super) fn layered(path: &str) -> Problem {
-    let cause = "its structures lie in several layers, so they can be matched only by name. Save the truth and the \
-                 predictions from 3D Slicer with the same names, or export one label map";
+    let cause = "its structures lie in several layers, so they can be matched only by name. Give no labels or threshold \
+                 for this set, or export one label map from 3D Slicer";
     Problem::new(cause).in_file(path)
 }
 
@@ -61,6 +61,7 @@ impl DecodeError {
 pub fn decode(
     file: &MaskEntry,
     options: &MaskOptions,
+    max_runs: usize,
     store: &dyn Store,
     hash: &mut u64,
 ) -> Result<MaskFile, DecodeError> {
@@ -69,7 +70,7 @@ pub fn decode(
     let read_sibling = |name: &str| {
         file.read_sibling(name, store).inspect(|bytes| running_hash.set(xxh3_64_with_seed(bytes, running_hash.get())))
     };
-    let decoded = read_masks(&file.entry.path, &bytes, &read_sibling, options);
+    let decoded = read_masks_within(&file.entry.path, &bytes, &read_sibling, options, max_runs);
     *hash = running_hash.get();
     decoded.map_err(DecodeError::Format)
 }
@@ -89,49 +90,81 @@ pub fn read_side(case: &CaseFiles, reading: &Reading, store: &dyn Store) -> Resu
     }
     let mut side = Side::default();
     for file in &case.files {
-        let path = &file.entry.path;
-        let decoded =
-            decode(file, &reading.options, store, &mut side.hash).map_err(|error| error.into_failure(path))?;
-        side.attributes.extend(decoded.attributes);
-        side.notes.extend(decoded.notes);
-        match (decoded.named, &reading.meaning) {
-            (Some(named), Meaning::Named(names))
-                if named.segmentation.structures.iter().all(|(name, _)| names.contains(name)) =>
-            {
-                side.segmentations.push(named.segmentation);
-                continue;
-            }
-            (Some(named), _) if named.are_layered => return Err(Failure::unforeseen(layered(path))),
-            _ => {}
-        }
+        let found = side.read_file(file, reading, store)?;
         if side.segmentations.is_empty() {
-            side.segmentations = decoded.masks.iter().map(|mask| Segmentation::empty(mask.geometry())).collect();
+            side.segmentations = found;
+            continue;
         }
-        let sizes = side.segmentations.iter().map(|segmentation| segmentation.geometry.size);
-        if !sizes.eq(decoded.masks.iter().map(|mask| mask.size)) {
-            let (other, size) = (case.path(), size_text(side.segmentations[0].geometry.size));
-            let cause = format!("its size is not that of {other}, {size}. Save both at one size");
-            return Err(Problem::new(cause).in_file(path).into());
-        }
-        for (segmentation, mask) in side.segmentations.iter_mut().zip(decoded.masks) {
-            let (structures, note) =
-                reading.structures(&mask).map_err(|misfit| Failure::unforeseen(Problem::from(misfit).in_file(path)))?;
-            side.notes.extend(note.map(String::from));
-            match &file.part {
-                None => segmentation.structures.extend(structures),
-                Some(part) => {
-                    segmentation.structures.extend(structures.into_iter().map(|(_, voxels)| (part.clone(), voxels)))
-                }
-            }
+        let size = size_text(side.segmentations[0].geometry.size);
+        let pairs = side.segmentations.iter_mut().zip(&found);
+        if pairs.len() != found.len() || !pairs.into_iter().all(|(whole, part)| join(whole, part.clone())) {
+            let cause = format!("it does not lie on the grid of {}, {size}. Save both on one grid", case.path());
+            return Err(Problem::new(cause).in_file(&file.entry.path).into());
         }
     }
     for segmentation in &mut side.segmentations {
-        // A structure that a file does not name is empty in it.
-        if let Meaning::Named(names) = &reading.meaning {
-            let lacking: Vec<String> = names.iter().filter(|name| segmentation.get(name).is_none()).cloned().collect();
-            segmentation.structures.extend(lacking.into_iter().map(|name| (name, Default::default())));
-        }
         complete_optic(&mut segmentation.structures, case.files[0].part.is_none());
+        let ignored = std::mem::take(&mut segmentation.ignored);
+        segmentation.remove_voxels(&ignored);
+        segmentation.ignored = ignored;
     }
     Ok(side)
+}
+
+impl Side {
+    fn read_file(
+        &mut self,
+        file: &MaskEntry,
+        reading: &Reading,
+        store: &dyn Store,
+    ) -> Result<Vec<Segmentation>, Failure> {
+        let path = &file.entry.path;
+        let decoded = decode(file, &reading.options, limits::MAX_RUNS, store, &mut self.hash);
+        let MaskFile { masks, named, attributes, notes } = decoded.map_err(|error| error.into_failure(path))?;
+        self.attributes.extend(attributes);
+        self.notes.extend(notes);
+        let mut in_header = match named {
+            Some(named) if reading.meaning == Meaning::Named => Some(named.segmentation.structures),
+            Some(named) if named.are_layered => return Err(Failure::unforeseen(layered(path))),
+            _ => None,
+        };
+        let mut segmentations = Vec::new();
+        for mask in &masks {
+            let (cleared, ignored) = without_labels(mask, &reading.ignored).unzip();
+            let read = in_header
+                .take()
+                .map_or_else(|| reading.structures(cleared.as_ref().unwrap_or(mask)), |named| Ok((named, None)));
+            let (mut structures, note) =
+                read.map_err(|misfit| Failure::unforeseen(Problem::from(misfit).in_file(path)))?;
+            self.notes.extend(note.map(String::from));
+            if let Some(part) = file.part.as_ref().filter(|_| !reading.joins_everything()) {
+                structures = vec![(part.clone(), Voxels::union_of(structures.iter().map(|(_, voxels)| voxels)))];
+            }
+            let mut segmentation =
+                Segmentation { ignored: ignored.unwrap_or_default(), ..Segmentation::empty(mask.geometry()) };
+            if reading.names.is_empty() {
+                segmentation.structures = structures;
+            } else {
+                structures.into_iter().for_each(|(name, voxels)| segmentation.add(reading.called(&name), voxels));
+            }
+            segmentations.push(segmentation);
+        }
+        Ok(segmentations)
+    }
+}
+
+/// Adds a further file's structures, placed by its own header. False if the two share no grid.
+fn join(whole: &mut Segmentation, part: Segmentation) -> bool {
+    let fit = |resize| {
+        Fit::new(&whole.geometry, &part.geometry, GridRules { resize, transpose: Some(false), ignore_geometry: false })
+    };
+    // Structures that are each cut to their extent need not meet.
+    let Ok(fit) = fit(None).or_else(|_| fit(Some(Resize::Place))) else { return false };
+    if let Some(enlarged) = fit.truth_on_grid(whole) {
+        *whole = enlarged;
+    }
+    let part = fit.aligned(part);
+    whole.ignored = whole.ignored.union(&part.ignored);
+    part.structures.into_iter().for_each(|(name, voxels)| whole.add(name, voxels));
+    true
 }

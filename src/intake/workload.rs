@@ -8,7 +8,7 @@ use super::labels::Reading;
 use super::names::CaseFiles;
 use crate::cases::Attribute;
 use crate::files::Entry;
-use crate::mask::GridRules;
+use crate::mask::{GridRules, Size};
 use crate::problem::Problem;
 use crate::study::InputHash;
 
@@ -19,10 +19,20 @@ pub const DEFAULT_NSD_TOLERANCE: f64 = 2.0;
 pub struct CaseRules {
     /// `None` takes every structure that turns up.
     pub structures: Option<Vec<String>>,
+    /// Each true structure has a file of its own.
+    pub has_truth_parts: bool,
     pub grid: GridRules,
     /// In place of the masks' own.
-    pub spacing_mm: Option<[f64; 3]>,
+    pub spacing_mm: [Option<f64>; 3],
     pub nsd_tolerance: f64,
+}
+
+impl CaseRules {
+    /// `None` unless every axis has one.
+    pub fn spacing_in_force(&self, own_mm: Option<[f64; 3]>, size: Size) -> Option<[f64; 3]> {
+        let [x, y, z] = [0, 1, 2].map(|axis| self.spacing_mm[axis].or(own_mm.map(|own| own[axis])));
+        Some([x?, y?, z.or((size[2] == 1).then_some(1.0))?])
+    }
 }
 
 /// What all jobs of a run share.
@@ -65,6 +75,8 @@ pub struct Workload {
     pub notes: Vec<String>,
     /// The methods that the user named.
     pub given_methods: Vec<String>,
+    /// Those that the truth is known to have, in its own order.
+    pub true_structures: Vec<String>,
     /// The structures that are named after files, or by them.
     pub structures_from_files: Vec<String>,
     /// An estimate of the memory that scoring one case takes.

@@ -5,15 +5,11 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::bits::set_bits;
-use super::geometry::{Geometry, Placement, Size, size_text, spacing_text, voxel_count};
+use super::geometry::{Geometry, MAX_VOXELS, Placement, Size, voxel_count};
+use super::lattice::{Moves, PlacedPair, UNMOVED, axis_order, check_spacing, moved};
+use super::mismatch::Mismatch;
 use super::segmentation::Segmentation;
 use super::voxels::{Segment, Voxels};
-use crate::problem::{Problem, Remedy};
-
-/// Two grids are one if no voxel of them is further apart, in voxels. Headers round positions far less than this.
-const MAX_OFFSET_VOXELS: f64 = 0.1;
-/// The cosine above which two axes count as parallel.
-const PARALLEL: f64 = 0.999;
 
 /// How to score a prediction whose size is not the truth's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +21,8 @@ pub enum Resize {
     Nearest,
     /// Cut the truth's centre to the prediction's size, as FairSeg's script does
     Crop,
+    /// Leave each where its header places it, even if that header looks copied
+    Place,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,127 +32,123 @@ pub struct GridRules {
     pub ignore_geometry: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Mismatch {
-    #[error("its size is {} and the truth's is {}", size_text(*pred), size_text(*truth))]
-    Size { truth: Size, pred: Size },
-    #[error("only one side has a NIfTI-style header, and the sizes cannot tell whether the axes run the same way")]
-    AxisOrder,
-    #[error("its spacing is {pred} and the truth's is {truth}. Resample it")]
-    Spacing { truth: String, pred: String },
-    #[error("it lies {0:.2} voxels away from the truth, or is tilted against it. Resample it")]
-    Position(f64),
-}
-
-impl From<Mismatch> for Problem {
-    fn from(mismatch: Mismatch) -> Self {
-        Self::new(&mismatch).with_remedy(match mismatch {
-            Mismatch::Size { .. } => Remedy::Resize,
-            Mismatch::AxisOrder => Remedy::Transpose,
-            Mismatch::Spacing { .. } | Mismatch::Position(_) => Remedy::IgnoreGeometry,
-        })
-    }
-}
-
-/// Where one axis of a grid goes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct AxisMove {
-    to_axis: usize,
-    is_flipped: bool,
-}
-
-const UNMOVED: [AxisMove; 3] = axis_order([0, 1, 2]);
-
-const fn axis_order([x, y, z]: [usize; 3]) -> [AxisMove; 3] {
-    [
-        AxisMove { to_axis: x, is_flipped: false },
-        AxisMove { to_axis: y, is_flipped: false },
-        AxisMove { to_axis: z, is_flipped: false },
-    ]
-}
-
 /// What has to be done to a pair.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fit {
-    moves: [AxisMove; 3],
+    moves: Moves,
     resize: Option<Resize>,
     /// The grid that both end on.
-    pub size: Size,
-    pub spacing_mm: Option<[f64; 3]>,
-}
-
-fn moved<T: Copy>(sides: [T; 3], moves: [AxisMove; 3]) -> [T; 3] {
-    let mut result = sides;
-    moves.iter().zip(sides).for_each(|(axis, side)| result[axis.to_axis] = side);
-    result
+    pub grid: Geometry,
+    /// Where the truth and the turned prediction start in it.
+    starts: [[i64; 3]; 2],
 }
 
 impl Fit {
     pub fn new(truth: &Geometry, pred: &Geometry, rules: GridRules) -> Result<Self, Mismatch> {
-        let moves = match (truth.placement, pred.placement) {
-            (Some(ours), Some(theirs)) if !rules.ignore_geometry => reorientation(&ours, &theirs, truth.size),
-            (Some(_), None) | (None, Some(_)) => array_order(truth.size, pred.size, rules.transpose)?,
-            _ => UNMOVED,
+        let pair = placed_pair(truth, pred).filter(|_| !rules.ignore_geometry);
+        let moves = match &pair {
+            Some(pair) => pair.moves(),
+            None if truth.has_header != pred.has_header => array_order(truth.size, pred.size, rules.transpose)?,
+            None => UNMOVED,
         };
-        let (pred_size, pred_spacing_mm) =
-            (moved(pred.size, moves), pred.spacing_mm.map(|spacing| moved(spacing, moves)));
-        let mut fit = Self { moves, resize: None, size: truth.size, spacing_mm: truth.spacing_mm };
+        let pred_size = moved(pred.size, moves);
+        let mut fit = Self { moves, resize: None, grid: *truth, starts: [[0; 3]; 2] };
+        let offset = pair.as_ref().map(|pair| pair.offset(moves));
+        if let (Some(pair), Some(&Ok(offset))) = (&pair, offset.as_ref())
+            && (offset != [0; 3] || pred_size != truth.size)
+            && (rules.resize == Some(Resize::Place) || pair.may_be_cut_out(moves, offset))
+            && let Some(joined) = fit.joined(pred_size, offset)
+        {
+            return Ok(joined);
+        }
         if pred_size != truth.size {
-            let fits_inside = (0..3).all(|axis| pred_size[axis] <= truth.size[axis]);
-            fit.resize = rules.resize.filter(|&resize| {
-                (pred_size[2] == 1) == (truth.size[2] == 1) && (resize == Resize::Nearest || fits_inside)
-            });
-            match fit.resize {
-                None => return Err(Mismatch::Size { truth: truth.size, pred: pred_size }),
-                Some(Resize::Crop) => fit.size = pred_size,
+            let (truth, pred) = (truth.size, pred_size);
+            match rules.resize.filter(|_| (pred[2] == 1) == (truth[2] == 1)) {
                 Some(Resize::Nearest) => {}
+                Some(Resize::Crop) if (0..3).all(|axis| pred[axis] <= truth[axis]) => {
+                    // FairSeg's script halves each side before subtracting.
+                    fit.starts[0] = std::array::from_fn(|axis| i64::from(pred[axis] / 2) - i64::from(truth[axis] / 2));
+                    (fit.grid.size, fit.grid.placement) = (pred, None);
+                }
+                None if matches!(offset, Some(Ok(_))) => return Err(Mismatch::DoubtfulPlace { truth, pred }),
+                _ => return Err(Mismatch::Size { truth, pred }),
             }
+            fit.resize = rules.resize;
         } else if !rules.ignore_geometry {
-            fit.spacing_mm = truth.spacing_mm.or(pred_spacing_mm);
-            check_geometry(truth, pred, moves)?;
+            fit.grid.spacing_mm = truth.spacing_mm.or(pred.spacing_mm.map(|spacing| moved(spacing, moves)));
+            check_spacing(truth, pred, moves)?;
+            if let Some(voxels) = offset.transpose()?.into_iter().flatten().map(i64::abs).max().filter(|&far| far > 0) {
+                return Err(Mismatch::Position(voxels as f64));
+            }
         }
         Ok(fit)
+    }
+
+    /// The smallest grid that holds both, unless that is past the limit.
+    fn joined(mut self, pred_size: Size, offset: [i64; 3]) -> Option<Self> {
+        let (mut placement, spacing_mm): (Placement, _) = (self.grid.placement?, self.grid.spacing_mm?);
+        for axis in 0..3 {
+            let start = offset[axis].min(0);
+            let end = i64::from(self.grid.size[axis]).max(offset[axis] + i64::from(pred_size[axis]));
+            self.grid.size[axis] = u16::try_from(end - start).ok()?.into();
+            (self.starts[0][axis], self.starts[1][axis]) = (-start, offset[axis] - start);
+            for world in 0..3 {
+                placement.origin_mm[world] += start as f64 * spacing_mm[axis] * placement.directions[axis][world];
+            }
+        }
+        (self.grid.placement, self.grid.second_placement, self.resize) = (Some(placement), None, Some(Resize::Place));
+        (voxel_count(self.grid.size) <= MAX_VOXELS).then_some(self)
     }
 
     pub fn note(&self) -> Option<&'static str> {
         match self.resize {
             Some(Resize::Nearest) => Some("Predictions were scaled to the truth's size, by nearest neighbour."),
             Some(Resize::Crop) => Some("The truth was cropped about its centre to the predictions' size."),
+            Some(Resize::Place) => Some("Volumes cut to different extents were placed by their headers."),
             None => (self.moves != UNMOVED)
                 .then_some("Predictions stored with flipped or reordered axes were turned to match the truth."),
         }
     }
 
-    /// Where the common grid starts in the truth's. FairSeg's script halves each side before subtracting.
-    pub fn truth_offset(&self, truth_size: Size) -> Size {
-        std::array::from_fn(|axis| truth_size[axis] / 2 - self.size[axis] / 2)
+    /// Where the common grid starts in a truth that was cropped to it.
+    pub fn crop_start(&self) -> Size {
+        self.starts[0].map(|start| (-start).max(0) as u32)
+    }
+
+    pub fn enlarges(&self, truth: &Geometry) -> bool {
+        self.resize == Some(Resize::Place) && self.grid.size != truth.size
     }
 
     /// `None` if the truth stays as it is.
-    pub fn cropped(&self, truth: &Segmentation) -> Option<Segmentation> {
-        let offset = self.truth_offset(truth.geometry.size);
-        let shift = |axis: usize, edge: u32| edge.saturating_sub(offset[axis]).min(self.size[axis]);
-        (self.resize == Some(Resize::Crop)).then(|| self.regrid(truth, UNMOVED, shift))
+    pub fn truth_on_grid(&self, truth: &Segmentation) -> Option<Segmentation> {
+        (truth.geometry.size != self.grid.size).then(|| self.shifted(truth, UNMOVED, self.starts[0]))
     }
 
     pub fn aligned(&self, pred: Segmentation) -> Segmentation {
-        if self.moves == UNMOVED && pred.geometry.size == self.size {
-            return pred;
-        }
         let from = moved(pred.geometry.size, self.moves);
         // The first voxel whose centre lies at or past the edge.
         let scale = |axis: usize, edge: u32| {
-            let (old, new) = (u64::from(from[axis]), u64::from(self.size[axis]));
+            let (old, new) = (u64::from(from[axis]), u64::from(self.grid.size[axis]));
             ((2 * u64::from(edge) * new + old - 1) / (2 * old)) as u32
         };
-        self.regrid(&pred, self.moves, scale)
+        match self.resize {
+            Some(Resize::Nearest) => self.regrid(&pred, self.moves, scale),
+            _ if self.moves == UNMOVED && from == self.grid.size => pred,
+            _ => self.shifted(&pred, self.moves, self.starts[1]),
+        }
+    }
+
+    fn shifted(&self, source: &Segmentation, moves: Moves, start: [i64; 3]) -> Segmentation {
+        let side = |axis: usize| i64::from(self.grid.size[axis]);
+        self.regrid(source, moves, |axis, edge| (i64::from(edge) + start[axis]).clamp(0, side(axis)) as u32)
     }
 
     /// `place` maps an edge between voxels, on an axis of the new grid, to its new position.
-    fn regrid(&self, source: &Segmentation, moves: [AxisMove; 3], place: impl Fn(usize, u32) -> u32) -> Segmentation {
-        let ([width, height, _], old_size) = (self.size, source.geometry.size);
+    fn regrid(&self, source: &Segmentation, moves: Moves, place: impl Fn(usize, u32) -> u32) -> Segmentation {
+        let ([width, height, _], old_size) = (self.grid.size, source.geometry.size);
         let regridded = |voxels: &Voxels| {
-            let mut bits = vec![0_u64; (voxel_count(self.size) / 64 + 1) as usize];
+            let word_count = if voxels.is_empty() { 0 } else { voxel_count(self.grid.size) / 64 + 1 };
+            let mut bits = vec![0_u64; word_count as usize];
             for Segment { columns, row, slice } in voxels.segments(old_size) {
                 let mut block = [0..0, 0..0, 0..0];
                 for ((range, axis), side) in
@@ -172,29 +166,21 @@ impl Fit {
             Voxels::from_bits(&bits)
         };
         let structures = source.structures.iter().map(|(name, voxels)| (name.clone(), regridded(voxels))).collect();
-        Segmentation {
-            geometry: Geometry { size: self.size, spacing_mm: self.spacing_mm, placement: None },
-            structures,
-        }
+        Segmentation { geometry: self.grid, structures, ignored: regridded(&source.ignored) }
     }
 }
 
-/// The flips and exchanges that make the prediction's axes point as the truth's do, if there are any.
-fn reorientation(truth: &Placement, pred: &Placement, size: Size) -> [AxisMove; 3] {
-    let axis_count = if size[2] == 1 { 2 } else { 3 };
-    let mut moves = UNMOVED;
-    for (axis, direction) in pred.directions.iter().enumerate().take(axis_count) {
-        let cosines = truth.directions.map(|other| direction.iter().zip(other).map(|(a, b)| a * b).sum::<f64>());
-        match (0..axis_count).find(|&to_axis| cosines[to_axis].abs() > PARALLEL) {
-            Some(to_axis) => moves[axis] = AxisMove { to_axis, is_flipped: cosines[to_axis] < 0.0 },
-            None => return UNMOVED,
-        }
-    }
-    if (0..3).all(|axis| moves.iter().any(|moved| moved.to_axis == axis)) { moves } else { UNMOVED }
+/// Where a header gives two places, a tool may have kept the other one, and then the voxels lie as they are stored.
+fn placed_pair<'a>(truth: &'a Geometry, pred: &'a Geometry) -> Option<PlacedPair<'a>> {
+    let places = |of: &Geometry| of.placement.into_iter().chain(of.second_placement);
+    let pairs =
+        || places(truth).flat_map(|ours| places(pred).map(move |theirs| PlacedPair { truth, pred, ours, theirs }));
+    let has_choice = truth.second_placement.or(pred.second_placement).is_some() && truth.size == pred.size;
+    pairs().find(|pair| has_choice && pair.offset(UNMOVED) == Ok([0; 3])).or_else(|| pairs().next())
 }
 
 /// nibabel indexes a volume x first and SimpleITK x last, so an array saved from one may run either way.
-fn array_order(truth: Size, pred: Size, transpose: Option<bool>) -> Result<[AxisMove; 3], Mismatch> {
+fn array_order(truth: Size, pred: Size, transpose: Option<bool>) -> Result<Moves, Mismatch> {
     let reversed = axis_order(if pred[2] == 1 { [1, 0, 2] } else { [2, 1, 0] });
     let is_reversed = match (transpose, pred == truth, moved(pred, reversed) == truth) {
         (None, true, true) => return Err(Mismatch::AxisOrder),
@@ -203,37 +189,4 @@ fn array_order(truth: Size, pred: Size, transpose: Option<bool>) -> Result<[Axis
         _ => transpose == Some(true),
     };
     Ok(if is_reversed { reversed } else { UNMOVED })
-}
-
-fn check_geometry(truth: &Geometry, pred: &Geometry, moves: [AxisMove; 3]) -> Result<(), Mismatch> {
-    let (Some(spacing_mm), Some(pred_spacing_mm)) = (truth.spacing_mm, pred.spacing_mm) else { return Ok(()) };
-    let axes = || (0..3).filter(|&axis| truth.size[axis] > 1);
-    let turned_mm = moved(pred_spacing_mm, moves);
-    if axes()
-        .any(|axis| (turned_mm[axis] / spacing_mm[axis] - 1.0).abs() * f64::from(truth.size[axis]) > MAX_OFFSET_VOXELS)
-    {
-        return Err(Mismatch::Spacing {
-            truth: spacing_text(spacing_mm, truth.size),
-            pred: spacing_text(turned_mm, truth.size),
-        });
-    }
-    let (Some(ours), Some(theirs)) = (truth.placement, pred.placement) else { return Ok(()) };
-    let position_mm = |placement: Placement, spacing_mm: [f64; 3], voxel: [u32; 3]| -> [f64; 3] {
-        let along =
-            |axis: usize, world: usize| f64::from(voxel[axis]) * spacing_mm[axis] * placement.directions[axis][world];
-        std::array::from_fn(|world| placement.origin_mm[world] + (0..3).map(|axis| along(axis, world)).sum::<f64>())
-    };
-    let offset_at_corner = |corner: usize| {
-        let voxel: [u32; 3] = std::array::from_fn(|axis| if corner >> axis & 1 == 1 { pred.size[axis] - 1 } else { 0 });
-        let flipped =
-            std::array::from_fn(
-                |axis| if moves[axis].is_flipped { pred.size[axis] - 1 - voxel[axis] } else { voxel[axis] },
-            );
-        let (a, b) =
-            (position_mm(ours, spacing_mm, moved(flipped, moves)), position_mm(theirs, pred_spacing_mm, voxel));
-        let along = |axis: usize| (0..3).map(|world| (a[world] - b[world]) * ours.directions[axis][world]).sum::<f64>();
-        axes().map(|axis| along(axis).abs() / spacing_mm[axis]).fold(0.0, f64::max)
-    };
-    let offset_voxels = (0..8).map(offset_at_corner).fold(0.0, f64::max);
-    if offset_voxels > MAX_OFFSET_VOXELS { Err(Mismatch::Position(offset_voxels)) } else { Ok(()) }
 }

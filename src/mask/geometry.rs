@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 /// Columns, rows and slices. A 2-D mask has one slice.
 pub type Size = [u32; 3];
 
+/// In one mask, so that an index fits 32 bits.
+pub const MAX_VOXELS: u64 = 1 << 30;
+
 /// The number of voxels in a grid.
 pub fn voxel_count(size: Size) -> u64 {
     size.iter().map(|&side| u64::from(side)).product()
@@ -26,6 +29,10 @@ pub struct Geometry {
     /// Between columns, rows and slices.
     pub spacing_mm: Option<[f64; 3]>,
     pub placement: Option<Placement>,
+    /// A NIfTI file's qform, where it has an sform too.
+    pub second_placement: Option<Placement>,
+    /// It is from a volume file, which says which axis is x. An array or a picture does not.
+    pub has_header: bool,
 }
 
 /// Columns by rows, and slices if there are several.

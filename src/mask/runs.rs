@@ -33,11 +33,15 @@ pub struct Mask {
     /// Between columns, rows and slices.
     pub spacing_mm: Option<[f64; 3]>,
     pub placement: Option<Placement>,
+    /// As in [`Geometry`].
+    pub second_placement: Option<Placement>,
+    pub has_header: bool,
 }
 
 impl Mask {
     pub fn geometry(&self) -> Geometry {
-        Geometry { size: self.size, spacing_mm: self.spacing_mm, placement: self.placement }
+        let Self { size, spacing_mm, placement, second_placement, has_header, .. } = *self;
+        Geometry { size, spacing_mm, placement, second_placement, has_header }
     }
 
     /// Each run's voxel range and value.

@@ -81,9 +81,22 @@ impl Voxels {
     }
 
     pub fn union(&self, other: &Self) -> Self {
-        let mut ranges = [self.ranges(), other.without(self).ranges()].concat();
+        Self::union_of([self, other])
+    }
+
+    pub fn union_of<'a>(all: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut ranges: Vec<Range<u32>> = all.into_iter().flat_map(Self::ranges).cloned().collect();
         ranges.sort_by_key(|range| range.start);
-        ranges.into_iter().collect()
+        ranges.dedup_by(|later, earlier| {
+            let do_meet = later.start <= earlier.end;
+            earlier.end = if do_meet { earlier.end.max(later.end) } else { earlier.end };
+            do_meet
+        });
+        Self(ranges)
+    }
+
+    pub fn contains(&self, voxel: u32) -> bool {
+        self.0.get(self.0.partition_point(|range| range.end <= voxel)).is_some_and(|range| range.start <= voxel)
     }
 
     /// The ranges, cut at the ends of rows.

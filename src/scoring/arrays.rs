@@ -100,7 +100,7 @@ impl LabelArray {
         let read = reading.structures(&Mask { runs: self.runs, ..grid.clone() });
         let (mut structures, _) = read.map_err(|misfit| Problem::from(misfit).in_file(self.side))?;
         complete_optic(&mut structures, true);
-        Ok(Segmentation { geometry: grid.geometry(), structures })
+        Ok(Segmentation { structures, ..Segmentation::empty(grid.geometry()) })
     }
 }
 
@@ -134,7 +134,13 @@ pub fn score_labels(
         return Err(Problem::new(cause).with_remedy(Remedy::Labels { side: None, proposal: Some("mask=1+255".into()) }));
     }
     let nsd_tolerance = options.nsd_tolerance.unwrap_or(DEFAULT_NSD_TOLERANCE);
-    let rules = CaseRules { structures: None, grid: GridRules::default(), spacing_mm: None, nsd_tolerance };
+    let rules = CaseRules {
+        structures: None,
+        has_truth_parts: false,
+        grid: GridRules::default(),
+        spacing_mm: [None; 3],
+        nsd_tolerance,
+    };
     let outcome = Aligned::new(&truth, pred, &rules)?.score(&truth, &rules);
     let row = |(name, status, measures): (String, Status, Measures)| {
         let measures = Measures { hd95: options.hd95.measure().of(&measures), ..measures };

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::intake::CaseRules;
+use crate::intake::{CaseRules, Clues};
 use crate::mask::{Fit, Mismatch, Segmentation, Voxels};
 use crate::metrics::{Grid, Measures, Status, Unit, measure};
 use crate::optic::{CUP, cup_to_disc_ratios};
@@ -14,6 +14,7 @@ pub struct CaseOutcome {
     pub unit: Unit,
     /// Sorted by name.
     pub structures: Box<[(String, Status, Measures)]>,
+    pub clues: Clues,
 }
 
 /// A prediction on the grid that it shares with its truth.
@@ -28,8 +29,14 @@ impl Aligned {
         Ok(Self { pred: fit.aligned(pred), fit })
     }
 
-    pub fn score(&self, truth: &Segmentation, rules: &CaseRules) -> CaseOutcome {
-        compare(self.fit.cropped(truth).as_ref().unwrap_or(truth), &self.pred, self.fit.spacing_mm, rules)
+    pub fn score(mut self, truth: &Segmentation, rules: &CaseRules) -> CaseOutcome {
+        let moved = self.fit.truth_on_grid(truth);
+        let truth = moved.as_ref().unwrap_or(truth);
+        self.pred.remove_voxels(&truth.ignored);
+        CaseOutcome {
+            clues: Clues::new(truth, &self.pred),
+            ..compare(truth, &self.pred, self.fit.grid.spacing_mm, rules)
+        }
     }
 }
 
@@ -39,12 +46,15 @@ pub fn missed(truth: &Segmentation, rules: &CaseRules) -> CaseOutcome {
 }
 
 fn compare(truth: &Segmentation, pred: &Segmentation, spacing_mm: Option<[f64; 3]>, rules: &CaseRules) -> CaseOutcome {
-    let spacing_mm = rules.spacing_mm.or(spacing_mm);
-    let grid = Grid { size: truth.geometry.size, spacing: spacing_mm.unwrap_or([1.0; 3]) };
-    let names: BTreeSet<&String> = match &rules.structures {
+    let size = truth.geometry.size;
+    let spacing_mm = rules.spacing_in_force(spacing_mm, size);
+    let grid = Grid { size, spacing: spacing_mm.unwrap_or([1.0; 3]) };
+    let mut names: BTreeSet<&String> = match &rules.structures {
         Some(names) => names.iter().collect(),
         None => truth.structures.iter().chain(&pred.structures).map(|(name, _)| name).collect(),
     };
+    // A structure without a true file was not contoured, so the prediction is neither right nor wrong.
+    names.retain(|name| !rules.has_truth_parts || truth.get(name).is_some());
     let empty = Voxels::default();
     let score = |name: &String| {
         let (status, mut measures) =
@@ -58,5 +68,6 @@ fn compare(truth: &Segmentation, pred: &Segmentation, spacing_mm: Option<[f64; 3
     CaseOutcome {
         unit: if spacing_mm.is_some() { Unit::Mm } else { Unit::Px },
         structures: names.into_iter().map(score).collect(),
+        clues: Clues::default(),
     }
 }

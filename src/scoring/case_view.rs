@@ -6,11 +6,11 @@ use std::fmt::Write;
 use serde::{Deserialize, Serialize};
 
 use super::case::Aligned;
-use super::job::{read, read_method};
+use super::job::read;
 use super::run::Run;
 use crate::files::Store;
 use crate::formats::{Image, read_image};
-use crate::mask::{Segment, Segmentation, Size, Voxels};
+use crate::mask::{Fit, Segment, Segmentation, Size, Voxels};
 use crate::problem::Problem;
 
 pub struct CaseView {
@@ -56,15 +56,27 @@ impl Run {
         let (index, in_stack) = self.locate(id)?;
         let (job, recipe) = (&self.workload.jobs[index], &self.workload.recipe);
         let mut truth = read(&job.truth, &recipe.truth, job.case_count, store).map_err(|failure| failure.problem)?;
-        let pred = |method: usize| {
-            let mut aligned = read_method(recipe, job, method, &truth, store).map_err(|failure| failure.problem)?;
-            let Aligned { fit, pred } = aligned.cases.swap_remove(in_stack);
-            Ok((pred, fit.truth_offset(truth.segmentations[in_stack].geometry.size)))
+        let read_pred = |method: usize| -> Result<Segmentation, Problem> {
+            let files = job.preds[method].as_ref().map_err(Problem::clone)?;
+            let side = read(files, &recipe.preds[method], job.case_count, store).map_err(|failure| failure.problem);
+            Ok(side?.segmentations.swap_remove(in_stack))
         };
-        let preds = (0..job.preds.len()).map(pred).collect();
+        let preds: Vec<_> = (0..job.preds.len()).map(read_pred).collect();
         // A FairSeg file holds its own photograph.
         let photo_files = self.workload.photos.get(&index).or((!truth.attributes.is_empty()).then_some(&job.truth));
-        let truth = truth.segmentations.swap_remove(in_stack);
+        let mut truth = truth.segmentations.swap_remove(in_stack);
+        // The picture has room for every prediction, also where the truth was cut to its own extent.
+        for pred in preds.iter().flatten() {
+            let fit = Fit::new(&truth.geometry, &pred.geometry, recipe.rules.grid)
+                .ok()
+                .filter(|fit| fit.enlarges(&truth.geometry));
+            truth = fit.and_then(|fit| fit.truth_on_grid(&truth)).unwrap_or(truth);
+        }
+        let place = |pred: Result<Segmentation, Problem>| {
+            let Aligned { fit, pred } = Aligned::new(&truth, pred?, &recipe.rules)?;
+            Ok((pred, fit.crop_start()))
+        };
+        let preds = preds.into_iter().map(place).collect();
         let photo = photo_files.filter(|_| truth.geometry.size[2] == 1).and_then(|files| {
             let entry = &files.files[0].entry;
             read_image(&entry.path, &entry.read(store).ok()?).ok()

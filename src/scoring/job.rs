@@ -29,7 +29,7 @@ pub(super) struct MethodOutcome {
 }
 
 /// One method's predictions: one, or one for each case of a stack.
-pub(super) struct Predictions {
+struct Predictions {
     pub cases: Vec<Aligned>,
     pub hash: u64,
     pub notes: BTreeSet<String>,
@@ -42,7 +42,7 @@ pub fn score_job(recipe: &Recipe, job: &Job, store: &dyn Store) -> Outcome {
         let methods = (0..job.preds.len()).map(|method| match read_method(recipe, job, method, &truth, store) {
             Ok(found) => {
                 notes.extend(found.notes);
-                let cases = found.cases.iter().zip(truths()).map(|(pred, truth)| pred.score(truth, &recipe.rules));
+                let cases = found.cases.into_iter().zip(truths()).map(|(pred, truth)| pred.score(truth, &recipe.rules));
                 MethodOutcome { hash: Ok(found.hash), cases: cases.collect() }
             }
             Err(failure) => MethodOutcome {
@@ -69,7 +69,7 @@ pub(super) fn read(
     Err(Failure::unforeseen(Problem::new(cause).in_file(files.path())))
 }
 
-pub(super) fn read_method(
+fn read_method(
     recipe: &Recipe,
     job: &Job,
     method: usize,

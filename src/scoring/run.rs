@@ -7,12 +7,12 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::case::CaseOutcome;
 use super::job::{Outcome, Scored};
 use crate::cases::{Attribute, add_from_files};
-use crate::intake::{Job, MissingRule, TRUTH, Workload};
+use crate::intake::{Evidence, Job, Label, Meaning, MissingRule, Recipe, TRUTH, Workload};
 use crate::metrics::{Measure, Measures, Status, Unit};
 use crate::optic::CUP;
 use crate::problem::{Problem, Remedy};
 use crate::study::{FailedCase, InputHash, Scores, Study};
-use crate::text::counted;
+use crate::text::{counted, some_of};
 
 pub struct Run {
     pub workload: Workload,
@@ -89,7 +89,9 @@ impl Run {
     pub fn study(&self, missing: Option<MissingRule>) -> Study {
         let unit = self.commonest_unit();
         let (kept, failed_cases) = self.sort_out(missing != Some(MissingRule::Skip), unit);
-        let structures = self.workload.recipe.rules.structures.clone().unwrap_or_else(|| self.numbered_structures());
+        let (structures, foreign) = self.structures();
+        let unscored = (!foreign.is_empty())
+            .then(|| format!("Not scored, because no true mask names them: {}.", some_of(foreign)));
         let mut scores = Scores::with_capacity(self.workload.methods.len() * kept.len() * structures.len());
         let absent = Measures { truth_size: Some(0.0), pred_size: Some(0.0), ..Measures::default() };
         for method in 0..self.workload.methods.len() {
@@ -108,7 +110,9 @@ impl Run {
             .iter()
             .position(|column| column.name == "synthetic" && !kept.is_empty() && column.cells.iter().all(is_yes));
         let synthetic = mark.map(|index| attributes.remove(index)).is_some();
-        let is_given = |name: &&String| !self.workload.structures_from_files.contains(name);
+        let Recipe { truth, preds, .. } = &self.workload.recipe;
+        let has_headers = preds.iter().chain([truth]).any(|reading| reading.meaning == Meaning::Named);
+        let is_given = |name: &&String| !has_headers && !self.workload.structures_from_files.contains(name);
         Study {
             methods: self.workload.methods.clone(),
             case_ids: kept.iter().map(|case| self.workload.case_ids[case.index].clone()).collect(),
@@ -126,7 +130,7 @@ impl Run {
             unit: Some(unit),
             nsd_tolerance: Some(self.workload.recipe.rules.nsd_tolerance),
             failed_cases,
-            notes: self.all_notes(),
+            notes: self.all_notes().into_iter().chain(unscored).collect(),
             input_hashes: self.input_hashes(),
             synthetic,
         }
@@ -184,12 +188,55 @@ impl Run {
         (kept, failed)
     }
 
-    fn numbered_structures(&self) -> Vec<String> {
+    /// In the truth's order, and then by number or name. Also gives those that only predictions name.
+    fn structures(&self) -> (Vec<String>, Vec<String>) {
+        let Workload { recipe, true_structures, structures_from_files, .. } = &self.workload;
+        // For each, whether any truth has it, and whether any mask does.
+        let mut found: BTreeMap<&String, (bool, bool)> = BTreeMap::new();
         let cases = self.scored().flat_map(|(_, scored)| &scored.methods).flat_map(|method| &method.cases);
-        let names: BTreeSet<&String> = cases.flat_map(|case| &case.structures).map(|(name, ..)| name).collect();
-        let mut names: Vec<String> = names.into_iter().cloned().collect();
-        names.sort_by_key(|name| name.parse::<i64>().ok());
-        names
+        for (name, status, _) in cases.flat_map(|case| &case.structures) {
+            let (is_true, is_anywhere) = found.entry(name).or_default();
+            *is_true |= matches!(status, Status::Ok | Status::Missed);
+            *is_anywhere |= *status != Status::Absent;
+        }
+        let mut names = recipe.rules.structures.clone().unwrap_or_else(|| {
+            let mut names: Vec<String> = found.keys().map(|&name| name.clone()).collect();
+            let place = |name: &String| true_structures.iter().position(|other| other == name).unwrap_or(usize::MAX);
+            names.sort_by_key(|name| name.parse::<i64>().map_or((None, place(name)), |number| (Some(number), 0)));
+            names
+        });
+        let seen = |name: &String| found.get(name).copied().unwrap_or_default();
+        let is_foreign = |name: &mut String| {
+            recipe.truth.meaning == Meaning::Named && !seen(name).0 && !true_structures.contains(name)
+        };
+        let foreign = names.extract_if(.., is_foreign).filter(|name| seen(name).1).collect();
+        // A header may list far more structures than the cohort holds.
+        let is_unheld = |name: &String| {
+            !seen(name).1
+                && (structures_from_files.contains(name)
+                    || !true_structures.contains(name)
+                    || name.parse::<Label>().is_ok())
+        };
+        if !names.iter().all(is_unheld) {
+            names.retain(|name| !is_unheld(name));
+        }
+        (names, foreign)
+    }
+
+    /// The labels that are structures of that name.
+    pub(super) fn numbered_labels(&self) -> BTreeSet<Label> {
+        self.structures().0.iter().filter_map(|name| name.parse().ok()).collect()
+    }
+
+    /// One for each method.
+    pub(super) fn evidence(&self) -> Vec<Evidence> {
+        let mut all: Vec<Evidence> = self.workload.methods.iter().map(|_| Evidence::default()).collect();
+        for (_, scored) in self.scored() {
+            for (evidence, method) in all.iter_mut().zip(&scored.methods).filter(|(_, method)| method.hash.is_ok()) {
+                method.cases.iter().for_each(|case| evidence.add(&case.clues));
+            }
+        }
+        all
     }
 
     /// The tables' columns, and then those from inside the truth's files that the tables lack.

@@ -6,8 +6,9 @@ use super::job::Outcome;
 use super::run::Run;
 use super::schedule::{Schedule, Step};
 use crate::files::Store;
-use crate::intake::{Choices, Cohort, Job, Plan, Recipe};
-use crate::problem::Problem;
+use crate::intake::{Choices, Cohort, Doubt, Doubter, Job, Label, Plan, Recipe};
+use crate::problem::{Problem, Remedy};
+use crate::study::Study;
 
 /// How many unforeseen cases join the preview after a run, and how many may in all.
 const UNFORESEEN_PER_RUN: usize = 6;
@@ -16,8 +17,12 @@ const MAX_UNFORESEEN: usize = 4 * UNFORESEEN_PER_RUN;
 pub struct Session {
     pub cohort: Cohort,
     choices: Choices,
+    /// The plan that the run follows.
+    plan: Plan,
     /// The cases that an earlier run found to be unlike the preview.
     unforeseen_ids: BTreeSet<String>,
+    /// The labels that earlier runs found.
+    late_labels: BTreeSet<Label>,
     run: Option<Run>,
     schedule: Schedule,
     /// Another plan would not help this run's failed cases.
@@ -30,21 +35,23 @@ fn no_run() -> Problem {
 
 impl Session {
     pub fn new(cohort: Cohort) -> Self {
-        let (choices, unforeseen_ids, schedule) = Default::default();
-        Self { cohort, choices, unforeseen_ids, run: None, schedule, is_settled: false }
+        let (choices, plan, unforeseen_ids, late_labels, schedule) = Default::default();
+        Self { cohort, choices, plan, unforeseen_ids, late_labels, run: None, schedule, is_settled: false }
     }
 
     /// What is understood of the files under these choices. It discards any earlier run.
     pub fn plan(&mut self, choices: &Choices, store: &dyn Store) -> Plan {
+        self.late_labels.extend(self.run.iter().flat_map(Run::numbered_labels));
         // Freed first, so that memory never holds two.
         (self.run, self.choices) = (None, choices.clone());
-        let (plan, workload) = self.cohort.plan(choices, &self.unforeseen_ids, store);
-        self.start(workload.map(Run::new));
+        let (mut plan, workload) = self.cohort.plan(choices, &self.unforeseen_ids, store);
+        plan.add_labels(&self.late_labels);
+        self.start(workload.map(Run::new), &plan);
         plan
     }
 
-    fn start(&mut self, run: Option<Run>) {
-        (self.run, self.schedule, self.is_settled) = (run, Schedule::default(), false);
+    fn start(&mut self, run: Option<Run>, plan: &Plan) {
+        (self.run, self.plan, self.schedule, self.is_settled) = (run, plan.clone(), Schedule::default(), false);
     }
 
     pub fn run(&self) -> Result<&Run, Problem> {
@@ -102,8 +109,32 @@ impl Session {
         let (plan, next) = self.cohort.plan(&self.choices, &self.unforeseen_ids, store);
         let last = &self.run.as_ref()?.workload;
         let next = next.filter(|next| next.recipe != last.recipe || next.case_ids != last.case_ids)?;
-        self.start(Some(Run::new(next)));
+        self.start(Some(Run::new(next)), &plan);
         Some(plan)
+    }
+
+    /// The plan, with the labels that turned up only in the run.
+    pub fn plan_after_run(&self) -> Result<Plan, Problem> {
+        let mut plan = self.plan.clone();
+        plan.add_labels(&self.run()?.numbered_labels());
+        Ok(plan)
+    }
+
+    /// What the scores hold against the way that the files were read.
+    pub fn doubt(&self) -> Option<Doubt> {
+        let (run, plan) = (self.run.as_ref()?, &self.plan_after_run().ok()?);
+        let Doubt { problem, proposal } =
+            Doubter { recipe: &run.workload.recipe, plan, choices: &plan.choices }.first(&run.evidence())?;
+        let remedy = Some(Remedy::Doubt { other: problem.remedy.clone().map(Box::new) });
+        Some(Doubt { problem: Problem { remedy, ..problem }, proposal })
+    }
+
+    /// Of the choices only `missing` and `as_read` count here, so that they can change without a new run.
+    pub fn study(&self, choices: &Choices) -> Result<Study, Problem> {
+        match if choices.as_read { None } else { self.doubt() } {
+            Some(doubt) => Err(doubt.problem),
+            None => Ok(self.run()?.study(choices.missing)),
+        }
     }
 
     /// Runs the plan to its end for a host that waits for its jobs. Gives the last plan, if there were more.

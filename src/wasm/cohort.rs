@@ -9,7 +9,7 @@ use super::convert::{Thrown, all_from_js, checked, to_js};
 use crate::example::example_files;
 use crate::files::{FileRange, GivenFile, list, zipped_ranges};
 use crate::formats::write;
-use crate::intake::{Choices, Cohort, Job, Plan, Recipe};
+use crate::intake::{Choices, Cohort, Doubt, Job, Plan, Recipe};
 use crate::problem::Problem;
 use crate::scoring::{CaseOverview, CaseView, Session, SliceOutlines, Step, score_job};
 use crate::settings::Settings;
@@ -46,11 +46,14 @@ pub struct MaskCohort {
 
 #[wasm_bindgen]
 impl MaskCohort {
-    /// Opens zips and sorts the files into sets by their names. No mask is read yet.
+    /// Opens zips. No mask is read yet.
     #[wasm_bindgen(constructor)]
     pub fn new(files: Vec<Ts<GivenFile>>, store: ByteSource) -> Thrown<Self> {
-        let listing = list(&all_from_js(&files)?, &store);
-        let settings = Settings::find(&listing.entries, &store)?;
+        let mut listing = list(&all_from_js(&files)?, &store);
+        // Damaged settings are named among the notes, and do not keep the files from being reviewed.
+        let settings = Settings::find(&listing.entries, &store)
+            .map_err(|problem| listing.problems.push(problem))
+            .unwrap_or_default();
         Ok(Self { session: Session::new(Cohort::from_listing(listing)), store, settings })
     }
 
@@ -69,7 +72,7 @@ impl MaskCohort {
     /// Pools the files, if they are tables of per-case scores and no masks. Other tables add attributes.
     pub fn pool(&self, pooling: &Ts<PoolOptions>) -> Thrown<Option<Ts<PooledTables>>> {
         let pooling = checked(pooling)?;
-        let found = self.session.cohort.only_tables().and_then(|tables| pool_files(tables, &pooling, &self.store));
+        let found = self.session.cohort.only_tables().and_then(|tables| pool_files(&tables, &pooling, &self.store));
         let typed = |Pooling { tables, outcome }| match outcome {
             Ok(pooled) => to_js(&PooledTables { tables, study: Some(pooled.study), problem: None }),
             Err(problem) => to_js(&PooledTables { tables, study: None, problem: Some(problem) }),
@@ -82,7 +85,7 @@ impl MaskCohort {
         to_js(&self.session.plan(&checked(choices)?, &self.store))
     }
 
-    /// Plans and scores in this thread. It throws the plan's first obstacle or question.
+    /// Plans and scores in this thread. It throws the plan's first obstacle or question, or the run's doubt.
     pub fn score(&mut self, choices: &Ts<Choices>) -> Thrown<Ts<Study>> {
         let store = &self.store;
         if let Some(problem) = self.session.plan(&checked(choices)?, store).first_problem() {
@@ -128,9 +131,21 @@ impl MaskCohort {
         self.session.reconsider(&self.store).as_ref().map(to_js).transpose()
     }
 
-    /// The recorded scores. Of the choices, only `missing` counts here, so that it can change without a new run.
+    /// The recorded scores. It throws the `doubt`, if there is one, unless `as_read` is chosen. Of the choices only that
+    /// and `missing` count here, so that they can change without a new run.
     pub fn study(&self, choices: &Ts<Choices>) -> Thrown<Ts<Study>> {
-        to_js(&self.session.run()?.study(checked(choices)?.missing))
+        to_js(&self.session.study(&checked(choices)?)?)
+    }
+
+    /// What the recorded scores hold against the way that the files were read.
+    pub fn doubt(&self) -> Thrown<Option<Ts<Doubt>>> {
+        self.session.doubt().as_ref().map(to_js).transpose()
+    }
+
+    /// The plan, with the labels that turned up only in the run.
+    #[wasm_bindgen(js_name = planAfterRun)]
+    pub fn plan_after_run(&self) -> Thrown<Ts<Plan>> {
+        to_js(&self.session.plan_after_run()?)
     }
 
     /// Reads one case again, to draw it.

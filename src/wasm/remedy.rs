@@ -20,6 +20,15 @@ pub(super) fn words(remedy: &Remedy) -> String {
         Remedy::Resize => {
             "Give `resize` as \"nearest\" to scale the predictions, or \"crop\" to cut the truth's centre".into()
         }
+        Remedy::Place => "Give `resize` as \"place\" to go by the headers, or as \"nearest\" or \"crop\"".into(),
+        Remedy::SideThreshold => "Leave out `soft_threshold`, or give a side its own `threshold`".into(),
+        Remedy::Anatomy => "If they are, give `expect_optic`. Otherwise leave out `ask_anatomy`".into(),
+        Remedy::IgnoreLabel { label } => format!("Give {label:?} in `ignored_labels`"),
+        Remedy::SameStructures { .. } => "Give the method's side `renames`".into(),
+        Remedy::Doubt { other } => {
+            let other = other.as_deref().map(|other| words(other) + ". ").unwrap_or_default();
+            format!("{other}If the files are read rightly and the model really is that bad, give `as_read`")
+        }
         Remedy::Transpose => {
             "Give `transpose` as true for arrays that run x first, as nibabel's do, or else as false".into()
         }

@@ -1,6 +1,8 @@
-import { cpSync, renameSync, rmSync } from "node:fs";
+import { cpSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import path from "node:path";
 import type { Page } from "@playwright/test";
-import { drop, expect, expectAccessible, openPage, test } from "./fixtures.ts";
+import { data, drop, expect, expectAccessible, openPage, test } from "./fixtures.ts";
+import { cargoTargetFolder } from "../../scripts/toolchain.ts";
 import { dropFiles, exampleCohort, perCaseCsv, resultsHeading, score, rowsOf, scoreButton } from "./scoring.ts";
 
 async function enter(page: Page, label: string, text: string): Promise<void> {
@@ -102,4 +104,84 @@ test("one case has its table and no chart", async ({ page }) => {
   await expect(section).toHaveAttribute("aria-busy", "false");
   await expect(section.getByRole("table")).toBeVisible();
   await expect(section.getByRole("combobox")).toHaveCount(0);
+});
+
+/** Files that the Rust tests have written. */
+const scenario = (name: string): string => path.join(cargoTargetFolder(), "tmp", "scenarios", name, "files");
+const diceOf = async (page: Page): Promise<string[]> =>
+  rowsOf(await perCaseCsv(page)).map(({ structure, dice }) => `${structure} ${dice}`);
+
+test("anatomy is asked, and labels that fit better exchanged are a question with two answers", async ({ page }) => {
+  for (const [answer, dice] of [
+    ["Read them so and score again", 1],
+    ["The model really is that bad", 0],
+  ] as const) {
+    await dropFiles(page, [scenario("that-bad")]);
+    await expect(page.getByText("Are these masks of eyes?")).toBeVisible();
+    await page.getByRole("button", { name: "No, keep the numbers" }).click();
+    await expect(scoreButton(page)).toHaveText("Score 3 cases");
+    await scoreButton(page).click();
+    await expect(page.getByText("Dice 1.00, against 0.00 as read")).toBeVisible();
+    await expectAccessible(page);
+    await page.getByRole("button", { name: answer }).click();
+    expect((await diceOf(page)).slice(0, 2)).toEqual([`1 ${dice}`, `2 ${dice}`]);
+    await page.getByRole("button", { name: "Start over" }).click();
+  }
+});
+
+test("naming labels drops no case, reaches every side, and takes in a label that only the run found", async ({
+  page,
+}) => {
+  await score(page, [scenario("late-label")]);
+  await page.getByRole("button", { name: "Review how the files were read" }).click();
+  await enter(page, "Meaning of 1 in pred", "liver");
+  await expect(page.getByLabel("Meaning of 1 in truth")).toHaveValue("liver");
+  await enter(page, "Meaning of 5 in truth", "lesion");
+  await expect(page.getByLabel("Meaning of 5 in pred")).toHaveValue("lesion");
+  await scoreButton(page).click();
+  await expect(resultsHeading(page)).toBeVisible();
+  const rows = await diceOf(page);
+  expect(["liver 1", "lesion 1"].map((row) => rows.filter((own) => own === row).length)).toEqual([41, 1]);
+});
+
+test("of three sets, a new truth takes the old one's place, and choices stay with their files", async ({ page }) => {
+  const cohort = exampleCohort(4);
+  for (const [from, to] of [
+    ["baseline", "alpha"],
+    ["rebalanced", "beta"],
+    ["truth", "radiologist"],
+  ] as const)
+    renameSync(cohort(from), cohort(to));
+  await dropFiles(page, ["alpha", "beta", "radiologist"].map(cohort));
+  await page.getByRole("region", { name: "Labels of truth" }).getByLabel("Encoding").selectOption('"any"');
+  await expect(page.getByLabel("Meaning of 2 in truth")).toHaveValue("foreground");
+  await page.getByLabel("What radiologist holds").selectOption("True masks");
+  await expect(page.getByLabel("What alpha holds")).toHaveValue('"prediction"');
+  const encoding = (side: string) => page.getByRole("region", { name: `Labels of ${side}` }).getByLabel("Encoding");
+  await expect(encoding("alpha")).toHaveValue('"any"');
+  await expect(encoding("truth")).toHaveValue("null");
+});
+
+test("the one missing prediction joins its method wherever it is dropped, and any file can be removed", async ({
+  page,
+}) => {
+  const cohort = exampleCohort(4);
+  renameSync(cohort("baseline/eye_00002.png"), cohort("eye_00002.png"));
+  writeFileSync(cohort("settings.json"), '{"format": "segfair-settings", "format_version": 1, "reading": ');
+  await dropFiles(page, ["truth", "baseline", "settings.json"].map(cohort));
+  await expect(page.getByLabel("Notes on the files")).toContainText("the settings are damaged");
+  await drop(page.getByRole("heading", { name: "Sets" }), [cohort("eye_00002.png")]);
+  await expect(page.getByText("Scored baseline against truth")).toBeVisible();
+
+  await page.getByRole("button", { name: "Review how the files were read" }).click();
+  await page.getByText("9 dropped files").click();
+  await page.getByLabel("Find a file").fill("00003");
+  await page.getByRole("button", { name: "Remove truth/eye_00003.png" }).click();
+  await expect(page.locator(".results-heading")).toContainText("3 cases");
+});
+
+test("an nnU-Net folder, dropped untouched, is one method with the structures' names", async ({ page }) => {
+  await dropFiles(page, [data("nnunet")]);
+  const table = page.getByRole("region", { name: "All cases" }).getByRole("table").first();
+  await expect(table).toContainText(/Anterior.*0\.8978.*Posterior.*0\.8802/);
 });

@@ -286,3 +286,13 @@ fn a_label_that_the_sample_did_not_hold_is_still_scored() {
     let study = scenario.scored("");
     assert_eq!((score_of(&study, "39", "5").0, score_of(&study, "38", "5").0), (Status::Missed, Status::Absent));
 }
+
+#[test]
+fn a_colour_map_saved_as_jpeg_has_two_levels() {
+    let square: Vec<u8> = (0..WIDTH * HEIGHT)
+        .map(|at| u8::from((21..31).contains(&(at % WIDTH)) && (19..29).contains(&(at / WIDTH))))
+        .collect();
+    let scenario =
+        Scenario::pair("viridis", ("png", write::grey_png(WIDTH, HEIGHT, &square)), ("jpg", fixture("viridis.jpg")));
+    assert_eq!(dice_values(&scenario.scored("")), [1.0]);
+}

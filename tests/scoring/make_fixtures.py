@@ -20,6 +20,9 @@ def main() -> None:
     Image.fromarray(refuge).save(FOLDER / "refuge.jpg", quality=85)
     Image.fromarray(colours).save(FOLDER / "colours.jpg", quality=95, subsampling=0)
     Image.fromarray(np.where(labels > 0, 255, 0).astype(np.uint8)).save(FOLDER / "disc.jpg", quality=70)
+    in_square = (rows >= 19) & (rows < 29) & (columns >= 21) & (columns < 31)
+    viridis = np.array([[68, 1, 84], [253, 231, 37]], np.uint8)[in_square.astype(int)]
+    Image.fromarray(viridis).save(FOLDER / "viridis.jpg", quality=75)
     Image.fromarray(refuge).save(FOLDER / "refuge.gif")
     Image.fromarray(np.minimum(labels + (labels > 0), 2)).save(FOLDER / "no-rim.gif")
     Image.fromarray(labels).save(FOLDER / "labels.gif")

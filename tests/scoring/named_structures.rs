@@ -52,5 +52,8 @@ fn layers_are_never_read_by_number() {
     let layers = [recoded(&eye(0), &[0, 1, 1]), recoded(&eye(0), &[0, 0, 1])];
     let truth = slicer(&layers, &[("liver", 0, 1), ("tumour", 1, 1)]);
     let scenario = Scenario::pair("slicer-against-numbers", truth, ("png", eye_png(0, [0, 1, 2])));
-    assert!(scenario.refusal("").contains("matched only by name"));
+    assert!(scenario.refusal("--truth-labels liver=1").contains("matched only by name"));
+    let advice = scenario.advice("");
+    assert_eq!(advice, "--pred-labels liver=1,tumour=2,background=0");
+    assert_eq!(score_of(&scenario.on_command_line(&advice), "a1", "tumour").1.dice, Some(1.0));
 }

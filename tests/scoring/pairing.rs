@@ -21,12 +21,14 @@ fn named(truth: &[&str], pred: &[&str]) -> Vec<(String, Vec<u8>)> {
 
 #[test]
 fn ids_pair_across_spellings() {
-    let spellings: [([&str; 3], [&str; 3]); 6] = [
+    let spellings: [([&str; 3], [&str; 3]); 8] = [
         (["case1", "case10", "case2"], ["case1_pred", "case10_pred", "case2_pred"]),
         (["RET002OD", "RET002OS", "RET020OD"], ["002OD", "002OS", "020OD"]),
         (["drishtiGS_001", "drishtiGS_010", "drishtiGS_100"], ["gdrishtiGS_001", "ndrishtiGS_010", "gdrishtiGS_100"]),
         (["mask_9", "mask_10", "mask_011"], ["Img-09", "Img-10", "Img-11"]),
         (["p1_12_expert", "p11_2_expert", "p2_1_expert"], ["p1_12_unet", "p11_2_unet", "p2_1_unet"]),
+        (["01_manual1", "02_manual1", "10_manual1"], ["01_test", "02_test", "10_test"]),
+        (["s4_ax_seg-vert_msk", "s5_seg-vert_msk", "s6_seg-vert_msk"], ["s4_ax_ct", "s5_ct", "s6_ct"]),
         (["alpha_gt", "beta_gt", "gamma_gt"], ["Alpha", "Beta", "Gamma"]),
     ];
     for (index, (truth, pred)) in spellings.into_iter().enumerate() {

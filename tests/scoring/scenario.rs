@@ -93,6 +93,11 @@ impl Scenario {
         Self { root, files }
     }
 
+    /// For a drop alone.
+    pub fn in_memory(files: Vec<(String, Vec<u8>)>) -> Self {
+        Self { root: PathBuf::new(), files }
+    }
+
     pub fn pair(
         name: &str,
         (truth_extension, truth): (&str, Vec<u8>),
@@ -133,6 +138,36 @@ impl Scenario {
         stderr.lines().last().unwrap().into()
     }
 
+    /// The flags that the refusal offers first.
+    pub fn advice(&self, flags: &str) -> String {
+        let refusal = self.refusal(flags);
+        let words: Vec<&str> = refusal[refusal.find("--").expect(&refusal)..].split(' ').collect();
+        let offered = words.chunks(2).take_while(|pair| pair[0].starts_with("--")).flatten();
+        let text = offered.map(|word| word.trim_matches('\'')).collect::<Vec<_>>().join(" ");
+        text.split(". ").next().unwrap().trim_end_matches(['.', ',']).into()
+    }
+
+    /// Drops everything, and accepts each proposal before and after the run. Also gives what was asked.
+    pub fn accepting(&self, mut choices: Choices) -> (Choices, Study, Vec<String>) {
+        let ((mut session, store), mut asked) = (self.dropped(), Vec::new());
+        while asked.len() < 5 {
+            let plan = session.plan(&choices, &store);
+            assert_eq!(plan.obstacles, []);
+            if let Some(question) = plan.questions.first() {
+                asked.push(question.to_string());
+                choices = plan.confirmed;
+                continue;
+            }
+            session
+                .finish(&store, |recipe, jobs| jobs.iter().map(|job| score_job(recipe, job, &store)).collect())
+                .unwrap();
+            let Some(doubt) = session.doubt() else { return (plan.choices, session.study(&choices).unwrap(), asked) };
+            asked.push(doubt.problem.to_string());
+            choices = doubt.proposal.expect(&doubt.problem.cause);
+        }
+        panic!("the questions do not end: {asked:?}")
+    }
+
     pub fn dropped(&self) -> (Session, Vec<Vec<u8>>) {
         let given = |((path, bytes), handle): (&(String, Vec<u8>), u32)| GivenFile {
             handle,
@@ -158,7 +193,7 @@ impl Scenario {
         let (mut session, store) = self.dropped();
         assert_eq!(session.plan(choices, &store).first_problem(), None);
         session.finish(&store, |recipe, jobs| jobs.iter().map(|job| score_job(recipe, job, &store)).collect()).unwrap();
-        session.run().unwrap().study(choices.missing)
+        session.study(choices).unwrap()
     }
 
     /// Drops everything and confirms the proposals.

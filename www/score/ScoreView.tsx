@@ -2,11 +2,14 @@ import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { CaseSelection } from "segfair/internal";
-import { DropZone } from "../components/DropZone";
+import { countFolders, fromDrop } from "../components/dropped";
+import { DropZone, mayLackFiles } from "../components/DropZone";
+import { entriesFail } from "../components/folders";
 import { Notice } from "../components/Notice";
 import { Progress } from "../components/Progress";
 import { mayDiscard } from "../components/unsaved";
 import { CaseViewer } from "./CaseViewer";
+import { DroppedFiles } from "./DroppedFiles";
 import { Namesakes } from "./Namesakes";
 import { Results } from "./results/Results";
 import { study } from "./results/state";
@@ -22,6 +25,7 @@ import {
   isReviewing,
   loadExample,
   progress,
+  reportError,
   startOver,
   warmUp,
 } from "./state";
@@ -73,9 +77,25 @@ function askAndStartOver(): void {
   if (mayDiscard("scores", "The per-case scores have not been downloaded. Discard them?")) startOver();
 }
 
+/** A drop beside the boxes counts too. */
+function takeDropsAnywhere(): () => void {
+  function onDrop({ target, dataTransfer }: DragEvent): void {
+    if (!dataTransfer?.types.includes("Files") || (target as Element).closest(".drop-zone")) return;
+    mayLackFiles.value = entriesFail && countFolders(dataTransfer) > 0;
+    fromDrop(dataTransfer).then((files) => files.length > 0 && addFiles(files), reportError);
+  }
+  addEventListener("drop", onDrop);
+  return () => removeEventListener("drop", onDrop);
+}
+
 export function ScoreView(): JSX.Element {
   const selection = useSignal<CaseSelection>();
-  const failure = error.value && <Notice tone="error">{error.value}</Notice>;
+  useEffect(takeDropsAnywhere, []);
+  const failure = error.value && (
+    <div class="pinned">
+      <Notice tone="error">{error.value}</Notice>
+    </div>
+  );
   if (dropped.value.length === 0 && !progress.value) {
     return (
       <>
@@ -100,6 +120,7 @@ export function ScoreView(): JSX.Element {
       {failure}
       {progress.value && <Progress state={progress.value} onCancel={cancel} />}
       <Namesakes />
+      {!progress.value && !showsResults && <DroppedFiles />}
       <ScoreTables />
       {showsResults ? <RunSummary /> : !isBrief && <Review onBack={back} />}
       {study.value && !showsResults && <h2>{isUpToDate ? "Results" : "Earlier results"}</h2>}

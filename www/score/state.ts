@@ -3,12 +3,14 @@ import { batch, signal } from "@preact/signals";
 import type {
   AnalysisOptions,
   Choices,
+  Doubt,
   MissingRule,
   Plan,
   PooledTables,
   PoolOptions,
   Settings,
   SideChoice,
+  SideSummary,
   Study,
 } from "segfair/internal";
 import { download } from "../components/download";
@@ -24,7 +26,7 @@ import { analysisOptions, settledOptions, showStudy, study } from "./results/sta
 import { runJobs, scoringPool } from "./run-jobs";
 
 const example = { caseCount: 240, seed: 1, name: "synthetic example.zip" };
-const firstChoices: Choices = { expect_optic: true };
+const firstChoices: Choices = { ask_anatomy: true };
 
 const runner = new JobRunner();
 export const { progress, error } = runner;
@@ -33,6 +35,8 @@ export const dropped = signal<Added[]>([]);
 export const choices = signal<Choices>(firstChoices);
 /** Undefined when the files are tables of scores. */
 export const plan = signal<Plan>();
+/** Stands between a finished run and its results. */
+export const doubt = signal<Doubt>();
 /** Undefined when the files are masks. */
 export const pooled = signal<Omit<PooledTables, "study">>();
 export const poolOptions = signal<PoolOptions>({});
@@ -89,7 +93,9 @@ function show(next: Study): void {
 
 async function replan(job: Job): Promise<Plan> {
   if (!areFilesOpen()) await job.wait(openFiles(dropped.peek()));
-  return (plan.value = await job.wait(makePlan(choices.peek())));
+  const next = await job.wait(makePlan(choices.peek()));
+  batch(() => ([plan.value, choices.value, doubt.value] = [next, next.choices, undefined]));
+  return next;
 }
 
 async function compareWithSettings(job: Job, { input_hashes }: Study): Promise<void> {
@@ -102,6 +108,12 @@ async function scorePlan(job: Job, first: Plan): Promise<void> {
   }
   // A worker's memory never shrinks, and the study is about to need room.
   scoringPool.stop();
+  const [last, found] = await job.wait(Promise.all([callCohort("planAfterRun"), callCohort("doubt")]));
+  batch(() => ([plan.value, doubt.value] = [last, choices.peek().as_read ? undefined : found]));
+  if (!doubt.peek()) await showScored(job);
+}
+
+async function showScored(job: Job): Promise<void> {
   const scored = await job.wait(callCohort("study", choices.peek()));
   await compareWithSettings(job, scored);
   show(scored);
@@ -131,7 +143,8 @@ async function takeIn(job: Job, files: Added[]): Promise<void> {
   batch(() => {
     dropped.value = files;
     isOutdated.value = true;
-    plan.value = undefined;
+    plan.value = doubt.value = undefined;
+    choices.value = { ...choices.peek(), as_read: false };
   });
   dropped.value = await job.wait(withoutRepeats(files));
   const found = await job.wait(openFiles(dropped.peek()));
@@ -151,11 +164,21 @@ function read(files: Added[]): void {
 
 export function addFiles(added: Listed[]): void {
   if (dropped.peek()[0]?.path === example.name) startOver();
+  // Settings that are dropped again are applied again.
+  if (added.some(({ path }) => /^[^/]*\.json$/i.test(path))) settings = undefined;
   read(addDropped(dropped.peek(), added));
 }
 
 export function replaceEarlier(newer: Added): void {
   read(replacingEarlier(dropped.peek(), newer));
+}
+
+/** A path that ends in a slash stands for a folder. */
+export function removeFiles(removed: string): void {
+  const kept = dropped
+    .peek()
+    .filter(({ path }) => !(removed.endsWith("/") ? path.startsWith(removed) : path === removed));
+  read(kept);
 }
 
 export function readAgain(): void {
@@ -171,16 +194,21 @@ export function loadExample(): void {
 
 export function choose(changes: Choices): void {
   batch(() => {
-    choices.value = { ...choices.peek(), ...changes };
-    isOutdated.value = true;
+    choices.value = { ...choices.peek(), as_read: false, ...changes };
+    [isOutdated.value, doubt.value] = [true, undefined];
   });
   start(undefined, async (job) => void (await replan(job)));
 }
 
-export function chooseForSide(side: string, changes: Omit<SideChoice, "side">): void {
+export function chooseForSides(changes: (readonly [SideSummary, Omit<SideChoice, "side">])[]): void {
   const sides = choices.peek().sides ?? [];
-  const changed = { ...sides.find((choice) => choice.side === side), ...changes, side };
-  choose({ sides: [...sides.filter((choice) => choice.side !== side), changed] });
+  const changed = changes.map(([{ name, source }, own]) => ({
+    ...sides.find(({ side }) => side === name),
+    ...own,
+    side: name,
+    source,
+  }));
+  choose({ sides: [...sides.filter(({ side }) => !changed.some((own) => own.side === side)), ...changed] });
 }
 
 /** Accepts the proposals on show. One that only comes up after that is shown, not accepted. */
@@ -197,10 +225,20 @@ export function confirmAndScore(): void {
   });
 }
 
+export function scoreWith(proposal: Choices): void {
+  choices.value = proposal;
+  confirmAndScore();
+}
+
+export function keepReading(): void {
+  batch(() => ([choices.value, doubt.value] = [{ ...choices.peek(), as_read: true }, undefined]));
+  start("Making the tables", showScored);
+}
+
 export function decideMissing(missing: MissingRule): void {
   if (!plan.peek()) return choosePooling({ missing_as_zero: missing === "zero" });
   choices.value = { ...choices.peek(), missing };
-  start(undefined, async (job) => show(await job.wait(callCohort("study", choices.peek()))));
+  start(undefined, showScored);
 }
 
 export function choosePooling(changes: PoolOptions): void {
@@ -232,7 +270,7 @@ export function startOver(): void {
     dropped.value = [];
     choices.value = firstChoices;
     poolOptions.value = {};
-    plan.value = pooled.value = error.value = replayDifference.value = undefined;
+    plan.value = doubt.value = pooled.value = error.value = replayDifference.value = undefined;
     showStudy(undefined);
   });
   warmUp();

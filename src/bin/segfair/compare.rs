@@ -63,7 +63,7 @@ pub struct CompareArguments {
     outputs: OutputArguments,
 }
 
-fn parse_rename(text: &str) -> Result<(String, String), &'static str> {
+pub fn parse_rename(text: &str) -> Result<(String, String), &'static str> {
     let names = text.rsplit_once('=').filter(|(from, to)| !from.is_empty() && !to.trim().is_empty());
     names.map(|(from, to)| (from.into(), to.into())).ok_or("write the old name and the new one, as in OC=cup")
 }

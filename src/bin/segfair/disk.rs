@@ -7,7 +7,8 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use anyhow::{Result, anyhow};
 use segfair::internal::files::{Entry, GivenFile, Store, list};
 use segfair::internal::formats::{FileKind, kind};
-use walkdir::WalkDir;
+use segfair::internal::intake::DATASET_FILE;
+use walkdir::{DirEntry, WalkDir};
 
 #[derive(Default)]
 pub struct Disk {
@@ -22,15 +23,31 @@ impl Disk {
             anyhow!("{}: {cause}. Check the path and its permissions", error.path().unwrap_or(root).display())
         };
         let mut files = Vec::new();
-        for found in WalkDir::new(root).follow_links(true).sort_by_file_name() {
-            let found = found.map_err(describe)?;
-            if found.file_type().is_file() {
+        let is_hidden = |found: &DirEntry| found.depth() > 0 && found.file_name().as_encoded_bytes().starts_with(b".");
+        for found in WalkDir::new(root)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(|found| !(is_hidden(found) && found.file_type().is_dir()))
+        {
+            let path = match found {
+                Ok(found) => found.file_type().is_file().then(|| found.into_path()),
+                Err(error) if error.loop_ancestor().is_some() => None,
+                // A dangling link is listed, so that it fails as a case if it is one, and otherwise does no harm.
+                Err(error)
+                    if error.depth() > 0 && error.path().is_some_and(|path| path.is_symlink() && !path.exists()) =>
+                {
+                    error.path().map(Path::to_path_buf)
+                }
+                Err(error) => return Err(describe(error)),
+            };
+            if let Some(path) = path {
                 files.push(GivenFile {
                     handle: self.paths.len() as u32,
-                    path: found.path().to_string_lossy().replace(MAIN_SEPARATOR, "/"),
+                    path: path.to_string_lossy().replace(MAIN_SEPARATOR, "/"),
                     size_bytes: None,
                 });
-                self.paths.push(found.into_path());
+                self.paths.push(path);
             }
         }
         Ok(files)
@@ -39,6 +56,14 @@ impl Disk {
     /// Every file that has been registered.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.paths.iter().map(PathBuf::as_path)
+    }
+
+    /// Registers nnU-Net's `dataset.json`, which lies a folder above the true masks and two above a fold's predictions.
+    pub fn add_dataset_file(&mut self, set: &Path) -> Result<Vec<Entry>> {
+        let set = set.canonicalize()?;
+        let found = set.ancestors().skip(1).take(2).map(|folder| folder.join(DATASET_FILE)).find(|path| path.is_file());
+        let files = found.map(|path| self.add(&path)).transpose()?.unwrap_or_default();
+        Ok(list(&files, self).entries)
     }
 
     /// Registers the files that may hold the voxels of a header that was named on its own.

@@ -21,7 +21,7 @@ fn words(remedy: &Remedy) -> String {
             "Give --missing zero to score such cases as missed, or --missing skip to leave them out".into()
         }
         Remedy::Labels { side, proposal: Some(spec) } => {
-            format!("Give {} '{spec}' or other labels", flag(side, "labels"))
+            format!("Give {} {} or other labels", flag(side, "labels"), quoted(spec))
         }
         Remedy::Labels { side: None, .. } => "Name the values with --labels, or give --threshold for a soft map".into(),
         Remedy::Labels { side, .. } => {
@@ -43,12 +43,21 @@ fn words(remedy: &Remedy) -> String {
         Remedy::Resize => {
             "Give --resize nearest to scale the predictions, or --resize crop to cut the truth's centre".into()
         }
+        Remedy::Place => "Give --resize place to go by the headers, --resize nearest to scale the predictions, or --resize crop to cut the truth's centre".into(),
+        Remedy::SideThreshold => "Leave out --threshold, or give --truth-threshold or --pred-threshold to apply it to labels".into(),
+        Remedy::Anatomy => "If they are, give --labels optic, and otherwise --labels others".into(),
+        Remedy::IgnoreLabel { label } => format!("Give --ignore-label {}", quoted(label)),
+        Remedy::SameStructures { proposal } => format!("Give {}", rename_flags(NameKind::Structure, proposal)),
+        Remedy::Doubt { other } => {
+            let other = other.as_deref().map(|other| words(other) + ". ").unwrap_or_default();
+            format!("{other}If the files are read rightly and the model really is that bad, give --as-read")
+        }
         Remedy::Transpose => {
             "Give --transpose true for arrays as nibabel gives them (x first), or --transpose false as SimpleITK does"
                 .into()
         }
         Remedy::IgnoreGeometry => "If only its header is wrong, give --ignore-geometry".into(),
-        Remedy::Spacing => "Give --spacing".into(),
+        Remedy::Spacing => "Give --spacing for every axis".into(),
         Remedy::IdColumn { options } => format!("Choose with --id-column{}", among(options)),
         Remedy::Table => "Correct the table, or leave it out of --cases".into(),
         Remedy::Patient { options } => format!(
@@ -61,11 +70,15 @@ fn words(remedy: &Remedy) -> String {
     }
 }
 
-fn rename(of: NameKind, proposal: &[Rename]) -> String {
+fn rename_flags(of: NameKind, proposal: &[Rename]) -> String {
     let flag = format!("--rename-{}", of.noun());
     let flags: Vec<String> =
         proposal.iter().map(|Rename { from, to, .. }| format!("{flag} {}", quoted(&format!("{from}={to}")))).collect();
-    let flags = if flags.is_empty() { format!("{flag} OLD=NEW") } else { flags.join(" ") };
+    if flags.is_empty() { format!("{flag} OLD=NEW") } else { flags.join(" ") }
+}
+
+fn rename(of: NameKind, proposal: &[Rename]) -> String {
+    let flags = rename_flags(of, proposal);
     match of {
         NameKind::Method => {
             format!("If so, give {flags}. If they do score the same patients, give each case one id and one site")
@@ -77,6 +90,6 @@ fn rename(of: NameKind, proposal: &[Rename]) -> String {
 
 /// As a shell needs it.
 fn quoted(argument: &str) -> String {
-    let is_plain = argument.chars().all(|c| c.is_alphanumeric() || "=_-.".contains(c));
+    let is_plain = argument.chars().all(|c| c.is_alphanumeric() || "=_-.,+".contains(c));
     if is_plain { argument.into() } else { format!("'{}'", argument.replace('\'', "'\\''")) }
 }

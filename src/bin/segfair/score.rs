@@ -2,23 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use rayon::prelude::*;
-use segfair::AnalysisOptions;
 use segfair::internal::cases::words::Role;
 use segfair::internal::fairness::Analyser;
 use segfair::internal::files::{Entry, FileProblem, list};
 use segfair::internal::formats::{self, Axes};
 use segfair::internal::intake::{
-    Choices, Cohort, LabelSpec, MissingRule, Plan, Source, TRUTH, TableChoice, method_name,
+    Choices, Cohort, Label, LabelSpec, MissingRule, Plan, Source, TRUTH, TableChoice, method_name,
 };
 use segfair::internal::mask::Resize;
 use segfair::internal::scoring::{Run, Session, score_job};
 use segfair::internal::settings::Settings;
 use segfair::internal::study::Study;
+use segfair::{AnalysisOptions, Problem, Remedy};
 
 use crate::analysis::{AnalysisArguments, read_settings};
+use crate::compare::parse_rename;
 use crate::disk::Disk;
 use crate::progress::Progress;
 use crate::remedy::worded;
@@ -50,15 +51,24 @@ pub struct ScoreArguments {
     #[arg(long, value_name = "FILE.json")]
     settings: Option<PathBuf>,
 
-    /// optic, fairseg, refuge, or a list such as liver=1+2,tumour=2 [default: found from the files]
+    /// optic, fairseg, refuge, any, or a list such as liver=1+2,ribs=10-33 [default: found from the files]
     #[arg(long, value_name = "SPEC", help_heading = "Labels")]
     labels: Option<LabelSpec>,
     /// The same for the truth only
     #[arg(long, value_name = "SPEC", help_heading = "Labels")]
     truth_labels: Option<LabelSpec>,
-    /// The same for the predictions only
-    #[arg(long, value_name = "SPEC", help_heading = "Labels")]
-    pred_labels: Option<LabelSpec>,
+    /// The same for the predictions only, or for one method. Repeat for more methods
+    #[arg(long, value_name = "[METHOD:]SPEC", help_heading = "Labels")]
+    pred_labels: Vec<String>,
+    /// True voxels with this label count on neither side. Repeat for more
+    #[arg(long, value_name = "LABEL", value_delimiter = ',', allow_negative_numbers = true, help_heading = "Labels")]
+    ignore_label: Vec<Label>,
+    /// Gives a predicted structure the truth's name for it. Repeat for more
+    #[arg(long, value_name = "OLD=NEW", value_parser = parse_rename, help_heading = "Labels")]
+    rename_structure: Vec<(String, String)>,
+    /// The files are read rightly, however poorly they fit
+    #[arg(long, help_heading = "Labels")]
+    as_read: bool,
     /// In soft maps and probabilities, values from this one upwards are the structure
     #[arg(long, value_name = "VALUE", allow_negative_numbers = true, help_heading = "Labels")]
     threshold: Option<f32>,
@@ -87,7 +97,7 @@ pub struct ScoreArguments {
     ignore_geometry: bool,
     /// Millimetres between columns, rows and slices, in place of the files' own
     #[arg(long, value_name = "X,Y[,Z]", value_parser = parse_spacing, help_heading = "Geometry")]
-    spacing: Option<[f64; 3]>,
+    spacing: Option<[Option<f64>; 3]>,
     /// In the distances' unit [default: 2]
     #[arg(long, value_name = "DISTANCE", help_heading = "Geometry")]
     nsd_tolerance: Option<f64>,
@@ -98,10 +108,10 @@ pub struct ScoreArguments {
     outputs: OutputArguments,
 }
 
-fn parse_spacing(text: &str) -> Result<[f64; 3], &'static str> {
+fn parse_spacing(text: &str) -> Result<[Option<f64>; 3], &'static str> {
     match text.split(',').map(|side| side.trim().parse()).collect::<Result<Vec<f64>, _>>().as_deref() {
-        Ok(&[x, y]) => Ok([x, y, 1.0]),
-        Ok(&[x, y, z]) => Ok([x, y, z]),
+        Ok(&[x, y]) => Ok([Some(x), Some(y), None]),
+        Ok(&[x, y, z]) => Ok([x, y, z].map(Some)),
         _ => Err("write two or three numbers, as in 0.8,0.8,2.5"),
     }
 }
@@ -133,7 +143,8 @@ impl Inputs {
         if formats::has_detached_data(&name) {
             entries.extend(self.disk.add_data_beside(path)?);
         }
-        self.sources.push(Source { name, entries, role, is_guess: false, method, is_method_given });
+        entries.extend(self.disk.add_dataset_file(path)?);
+        self.sources.push(Source { is_method_given, ..Source::new(name, entries, role, method) });
         Ok(())
     }
 }
@@ -168,7 +179,7 @@ pub fn named_path(argument: &str) -> (Option<&str>, &Path) {
 
 impl ScoreArguments {
     /// The flags, over `base`.
-    fn choices(&self, base: Choices, methods: &[&str], tables: &[Entry]) -> Choices {
+    fn choices(&self, base: Choices, methods: &[&str], tables: &[Entry]) -> Result<Choices> {
         let mut choices = Choices {
             sources: Vec::new(),
             missing: self.missing.or(base.missing),
@@ -178,25 +189,41 @@ impl ScoreArguments {
             ignore_geometry: self.ignore_geometry || base.ignore_geometry,
             spacing_mm: self.spacing.or(base.spacing_mm),
             nsd_tolerance: self.nsd_tolerance.or(base.nsd_tolerance),
+            as_read: self.as_read || base.as_read,
+            ask_anatomy: false,
             ..base
         };
+        choices.ignored_labels.extend(self.ignore_label.iter().map(Label::to_string));
+        // The flags say which set is which.
+        choices.sides.iter_mut().for_each(|side| side.source = None);
+        let pred_labels = methods.iter().map(|name| self.labels_of(name, methods)).collect::<Result<Vec<_>>>()?;
         let truth = (TRUTH, &self.truth_labels, self.truth_threshold, self.axes.first(), self.key.first());
         let preds = methods
             .iter()
-            .map(|&name| (name, &self.pred_labels, self.pred_threshold, self.axes.last(), self.key.last()));
+            .zip(&pred_labels)
+            .map(|(&name, labels)| (name, labels, self.pred_threshold, self.axes.last(), self.key.last()));
         for (name, labels, threshold, axes, key) in preds.chain([truth]) {
             let side = choices.side_mut(name);
             side.labels = labels.clone().or(self.labels.clone()).or(side.labels.take());
             side.threshold = threshold.or(side.threshold);
             side.axes = axes.copied().or(side.axes);
             side.key = key.cloned().or(side.key.take());
+            side.renames.extend(self.rename_structure.iter().filter(|_| name != TRUTH).cloned());
         }
         let table = |entry: &Entry| TableChoice {
             path: entry.path.clone(),
             is_used: true,
             id_column: self.id_column.clone().or_else(|| choices.table(&entry.path)?.id_column.clone()),
         };
-        Choices { tables: tables.iter().map(table).collect(), ..choices.clone() }
+        Ok(Choices { tables: tables.iter().map(table).collect(), ..choices.clone() })
+    }
+
+    /// A method's own labels come before those for all predictions.
+    fn labels_of(&self, method: &str, methods: &[&str]) -> Result<Option<LabelSpec>> {
+        let after = |text: &'_ str, method: &str| text.strip_prefix(method)?.strip_prefix(':').map(String::from);
+        let own = self.pred_labels.iter().rev().find_map(|text| after(text, method));
+        let for_all = self.pred_labels.iter().rfind(|text| methods.iter().all(|method| after(text, method).is_none()));
+        own.or(for_all.cloned()).map(|text| text.parse().map_err(|cause| anyhow!("--pred-labels: {cause}"))).transpose()
     }
 }
 
@@ -215,21 +242,22 @@ pub fn run(arguments: &ScoreArguments) -> Result<()> {
     let tables = arguments.cases.iter().map(|path| inputs.list(path)).collect::<Result<Vec<_>>>()?.concat();
     let Inputs { disk, sources, problems } = inputs;
     arguments.outputs.check_paths(disk.paths().chain(arguments.settings.as_deref()))?;
-    let methods: Vec<&str> = sources[arguments.truth.len()..].iter().map(|source| source.method.as_str()).collect();
-    let choices =
-        arguments.choices(saved.as_ref().map(|saved| saved.reading.clone()).unwrap_or_default(), &methods, &tables);
+    let mut cohort = Cohort::new(sources, tables.clone(), problems);
+    let methods = cohort.methods(&disk);
+    let base = saved.as_ref().map(|saved| saved.reading.clone()).unwrap_or_default();
+    let choices = arguments.choices(base, &Vec::from_iter(methods.iter().map(String::as_str)), &tables)?;
 
-    let mut session = Session::new(Cohort::new(sources, tables, problems));
+    let mut session = Session::new(cohort);
     let plan = session.plan(&choices, &disk);
     if let Some(problem) = plan.first_problem() {
-        bail!(problem.clone());
+        bail!(for_one_method(problem.clone(), &plan));
     }
     check_options(arguments, session.run()?, &options)?;
     let last_plan = session.finish(&disk, |recipe, jobs| {
         let progress = Progress::new("Scoring", jobs.len());
         jobs.par_iter().map(|job| score_job(recipe, job, &disk)).inspect(|_| progress.advance()).collect()
     })?;
-    let study = session.run()?.study(choices.missing);
+    let study = session.study(&choices).map_err(|doubt| for_one_method(doubt, &plan))?;
     drop(session);
 
     arguments.outputs.tell_notes(notes(last_plan.as_ref().unwrap_or(&plan), &study));
@@ -249,6 +277,20 @@ pub fn run(arguments: &ScoreArguments) -> Result<()> {
         ),
         None => Ok(()),
     }
+}
+
+/// Among several methods, labels that are proposed for one must not reach the others.
+fn for_one_method(mut problem: Problem, plan: &Plan) -> Problem {
+    let remedy = match &mut problem.remedy {
+        Some(Remedy::Doubt { other }) => other.as_deref_mut(),
+        other => other.as_mut(),
+    };
+    if let Some(Remedy::Labels { side: Some(side), proposal: Some(spec) }) = remedy.filter(|_| plan.methods.len() > 1)
+        && side != TRUTH
+    {
+        *spec = format!("{side}:{spec}");
+    }
+    problem
 }
 
 /// A misspelt column or method is found now, and not after the run.

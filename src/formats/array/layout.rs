@@ -14,6 +14,7 @@ pub struct Layout {
     /// With their number.
     pub channels: Option<(Channels, u64)>,
     pub size: Size,
+    pub max_runs: usize,
 }
 
 impl Layout {
@@ -78,7 +79,12 @@ impl Roles {
             let cause = format!("it stacks more than {} cases. Split it into several files", limits::MAX_CASES);
             return Err(FormatError::TooLarge(cause));
         }
-        Ok(Layout { cases: self.cases, channels: self.channels, size: limits::checked_size(self.sides)? })
+        Ok(Layout {
+            cases: self.cases,
+            channels: self.channels,
+            size: limits::checked_size(self.sides)?,
+            max_runs: limits::MAX_RUNS,
+        })
     }
 
     /// Lowest for the reading that most arrays of this shape call for.

@@ -13,6 +13,7 @@ use self::channels::ChannelMerger;
 use self::layout::Layout;
 use self::sample::SampleType;
 use super::FormatError;
+use super::limits::MAX_RUNS;
 use super::stream::Stream;
 use crate::mask::{Mask, Run, RunWriter, Size, Values, equal_samples, voxel_count};
 
@@ -20,7 +21,7 @@ use crate::mask::{Mask, Run, RunWriter, Size, Values, equal_samples, voxel_count
 pub fn read(stream: &mut Stream, sample: SampleType, layout: Layout) -> Result<Vec<Mask>, FormatError> {
     let voxels = voxel_count(layout.size);
     let Some((channels, count)) = layout.channels else {
-        return arrange(read_runs(stream, sample, layout.cases * voxels)?, layout);
+        return arrange(read_runs(stream, sample, layout.cases * voxels, layout.max_runs)?, layout);
     };
     // Probabilities and interleaved channels make a run of every value, so they are merged as early as can be.
     let mut merger = ChannelMerger::new(channels, layout.cases > 1);
@@ -35,7 +36,7 @@ pub fn read(stream: &mut Stream, sample: SampleType, layout: Layout) -> Result<V
         })?;
     } else {
         for _ in 0..layout.cases {
-            merger.push_planes(&runs::split(read_runs(stream, sample, count * voxels)?, voxels as u32))?;
+            merger.push_planes(&runs::split(read_runs(stream, sample, count * voxels, MAX_RUNS)?, voxels as u32))?;
         }
     }
     let (runs, values) = merger.finish()?;
@@ -51,16 +52,19 @@ pub fn read_layers(
     interleaved: bool,
 ) -> Result<Vec<Vec<Run>>, FormatError> {
     let voxels = voxel_count(size);
-    let mut all = read_runs(stream, sample, count * voxels)?;
+    let mut all = read_runs(stream, sample, count * voxels, MAX_RUNS)?;
     if interleaved && count > 1 {
         all = runs::reverse_axes(&all, &[count, voxels])?;
     }
     Ok(runs::split(all, voxels as u32))
 }
 
-fn read_runs(stream: &mut Stream, sample: SampleType, count: u64) -> Result<Vec<Run>, FormatError> {
+fn read_runs(stream: &mut Stream, sample: SampleType, count: u64, max_runs: usize) -> Result<Vec<Run>, FormatError> {
     let mut runs = RunWriter::default();
-    stream.for_each(count, sample.width, &mut |bytes| sample.push(bytes, &mut runs))?;
+    stream.for_each(count, sample.width, &mut |bytes| {
+        sample.push(bytes, &mut runs)?;
+        if runs.runs().len() > max_runs { Err(FormatError::TooManyRuns) } else { Ok(()) }
+    })?;
     Ok(runs.finish())
 }
 

@@ -79,7 +79,7 @@ pub fn read_masks(mut stream: Stream, axes: Option<Axes>) -> Result<Vec<Mask>, F
     let sample = header.sample_type()?;
     let layout = Layout::of_array(&header.shape, axes)?;
     let masks = if header.fortran_order {
-        let runs = super::read_runs(&mut stream, sample, limits::product(&header.shape))?;
+        let runs = super::read_runs(&mut stream, sample, limits::product(&header.shape), layout.max_runs)?;
         let last_long_axis = header.shape.iter().rposition(|&side| side > 1).unwrap_or(0);
         super::arrange(reverse_axes(&runs, &header.shape[..=last_long_axis])?, layout)?
     } else {

@@ -1,10 +1,10 @@
 //! ITK's MetaImage: `.mha`, or `.mhd` with its data in one other file.
 
 use super::text_header::{TextHeader, data_file, parse_numbers, text_voxels};
-use super::{GridAxis, ReadData, Volume, scaled, too_many_axes};
+use super::{GridAxis, ReadData, Request, Volume, scaled, too_many_axes};
+use crate::formats::FormatError;
 use crate::formats::array::sample::{Number, SampleType};
 use crate::formats::stream::Stream;
-use crate::formats::{Axes, FormatError};
 use crate::mask::Mask;
 
 /// ITK's space has x to the left and y to the back.
@@ -16,14 +16,14 @@ pub fn recognises(bytes: &[u8]) -> bool {
     bytes.first().is_some_and(u8::is_ascii_alphabetic) && text.any(|line| line.trim_ascii_start().starts_with(b"NDims"))
 }
 
-pub fn read(bytes: &[u8], read_data: ReadData, axes: Option<Axes>) -> Result<Vec<Mask>, FormatError> {
+pub fn read(bytes: &[u8], read_data: ReadData, request: Request) -> Result<Vec<Mask>, FormatError> {
     let (header, attached) = TextHeader::read(bytes, '=', |line| line.starts_with("ElementDataFile"))?;
     let flag = |names: &[&str]| header.get(names).map(|value| value.starts_with(['T', 't', '1']));
     let is_text = flag(&["binarydata"]) == Some(false);
     let big_endian = flag(&["binarydatabyteordermsb", "elementbyteordermsb"]) == Some(true) && !is_text;
     let (number, width) = if is_text { (Number::Float, 8) } else { element_type(header.require("elementtype")?)? };
     let volume = volume(&header, SampleType { number, width, big_endian, scale: None })?;
-    let layout = volume.layout(axes)?;
+    let layout = volume.layout(request)?;
 
     let name = header.require("elementdatafile")?;
     let detached = if name.eq_ignore_ascii_case("local") { None } else { Some(read_data(data_file(name)?)?) };

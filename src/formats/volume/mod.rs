@@ -1,5 +1,6 @@
 //! Medical volumes: a header that places a grid in space, and voxels with the first axis fastest.
 
+mod label_table;
 mod metaimage;
 mod nifti;
 mod nrrd;
@@ -13,11 +14,17 @@ use super::{Axes, FormatError, MaskFile, ReadSibling, array};
 use crate::mask::{Mask, Placement};
 use crate::text::composed;
 
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub axes: Option<Axes>,
+    pub max_runs: usize,
+}
+
 pub fn read_masks(
     path: &str,
     bytes: &[u8],
     read_sibling: ReadSibling,
-    axes: Option<Axes>,
+    request: Request,
 ) -> Result<MaskFile, FormatError> {
     let read_sibling = |name: &str| {
         read_sibling(&composed(name)).map_err(|cause| {
@@ -25,11 +32,11 @@ pub fn read_masks(
         })
     };
     if bytes.starts_with(b"NRRD") {
-        nrrd::read(bytes, &read_sibling, axes)
+        nrrd::read(bytes, &read_sibling, request)
     } else if metaimage::recognises(bytes) {
-        metaimage::read(bytes, &read_sibling, axes).map(MaskFile::from)
+        metaimage::read(bytes, &read_sibling, request).map(MaskFile::from)
     } else {
-        nifti::read(path, bytes, &read_sibling, axes).map(MaskFile::from)
+        nifti::read(path, bytes, &read_sibling, request)
     }
 }
 
@@ -59,8 +66,9 @@ struct Volume {
 }
 
 impl Volume {
-    fn layout(&self, axes: Option<Axes>) -> Result<Layout, FormatError> {
-        Layout::of_volume(self.grid().map(|axis| axis.length), self.extra, self.extra_interleaved, axes)
+    fn layout(&self, Request { axes, max_runs }: Request) -> Result<Layout, FormatError> {
+        let layout = Layout::of_volume(self.grid().map(|axis| axis.length), self.extra, self.extra_interleaved, axes)?;
+        Ok(Layout { max_runs, ..layout })
     }
 
     /// The size of the voxels once inflated. Call it after [`Self::layout`] has checked the limits.
@@ -89,7 +97,7 @@ impl Volume {
         stream.finish()?;
         let (spacing_mm, placement) = (self.spacing_mm(), self.placement());
         for mask in &mut masks {
-            (mask.spacing_mm, mask.placement) = (spacing_mm, placement);
+            (mask.spacing_mm, mask.placement, mask.has_header) = (spacing_mm, placement, true);
         }
         Ok(masks)
     }

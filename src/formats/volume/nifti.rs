@@ -1,11 +1,16 @@
 //! NIfTI-1, NIfTI-2 and Analyze 7.5, following `nifti1.h` and `nifti2.h`.
 
-use super::{GridAxis, ReadData, Vector, Volume, norm, too_many_axes};
+use super::{GridAxis, ReadData, Request, Vector, Volume, label_table, norm, too_many_axes};
 use crate::formats::array::sample::{Number, SampleType};
 use crate::formats::stream::Stream;
-use crate::formats::{Axes, ChannelKind, Channels, FormatError, limits, stem};
-use crate::mask::Mask;
+use crate::formats::{Axes, ChannelKind, Channels, FormatError, MaskFile, NamedStructures, limits, stem};
 use crate::text::path::file_name;
+
+/// Longer extensions hold something else than the names of labels.
+const MAX_EXTENSION_BYTES: u64 = 4 << 20;
+
+/// The steps along the three axes, then the origin.
+type Affine = [Vector; 4];
 
 /// Where a header field starts, and the type and width in bytes of its items.
 type Field = (usize, Number, usize);
@@ -59,27 +64,37 @@ struct Header {
     big_endian: bool,
 }
 
-pub fn read(path: &str, bytes: &[u8], read_data: ReadData, axes: Option<Axes>) -> Result<Vec<Mask>, FormatError> {
+pub fn read(path: &str, bytes: &[u8], read_data: ReadData, request: Request) -> Result<MaskFile, FormatError> {
     let mut stream = Stream::maybe_gzip(bytes)?;
     let header = if bytes.len() < 4 { None } else { Header::read(&mut stream)? };
     let header = header.ok_or_else(|| {
         FormatError::unrecognised(path, bytes, "PNG, BMP, TIFF, GIF, JPEG, .npy, .npz, NIfTI, NRRD or MetaImage")
     })?;
-    let volume = header.volume()?;
+    let [sform, qform] = header.forms();
+    let volume = header.volume(sform.or(qform))?;
     let rgb = Axes { stack: false, channels: Some(Channels { kind: ChannelKind::Rgb, last: true }) };
-    let layout = volume.layout(if volume.extra_interleaved { Some(rgb) } else { axes })?;
+    let layout =
+        volume.layout(Request { axes: volume.extra_interleaved.then_some(rgb).or(request.axes), ..request })?;
     let data_offset = header.get(header.version.vox_offset, 0) as u64;
-    if header.magic() == b"n+" {
+    let (mut masks, named_values) = if header.magic() == b"n+" {
         // Four bytes that flag extensions follow the header, even where the offset was left at 0.
-        stream.skip(data_offset.saturating_sub(header.bytes.len() as u64).max(4))?;
-        return volume.read(stream, layout);
-    }
-    let extension = if file_name(path).ends_with("HDR") { "IMG" } else { "img" };
-    let name = format!("{}.{extension}", stem(path));
-    let data = read_data(&name).or_else(|error| read_data(&format!("{name}.gz")).map_err(|_| error))?;
-    let mut stream = Stream::maybe_gzip(&data)?;
-    stream.skip(data_offset)?;
-    volume.read(stream, layout)
+        let extension_bytes = data_offset.saturating_sub(header.bytes.len() as u64).max(4);
+        let looked_at = extension_bytes.min(MAX_EXTENSION_BYTES);
+        let named_values = label_table::named_values(stream.take(looked_at as usize)?);
+        stream.skip(extension_bytes - looked_at)?;
+        (volume.read(stream, layout)?, named_values)
+    } else {
+        let extension = if file_name(path).ends_with("HDR") { "IMG" } else { "img" };
+        let name = format!("{}.{extension}", stem(path));
+        let data = read_data(&name).or_else(|error| read_data(&format!("{name}.gz")).map_err(|_| error))?;
+        let mut stream = Stream::maybe_gzip(&data)?;
+        stream.skip(data_offset)?;
+        (volume.read(stream, layout)?, Vec::new())
+    };
+    let second_placement = if sform.is_some() { header.volume(qform)?.placement() } else { None };
+    masks.iter_mut().for_each(|mask| mask.second_placement = second_placement);
+    let is_named = masks.len() == 1 && !named_values.is_empty();
+    Ok(MaskFile { named: is_named.then(|| NamedStructures::new(&masks, named_values)).flatten(), ..masks.into() })
 }
 
 impl Header {
@@ -111,7 +126,7 @@ impl Header {
         matches!(self.magic(), b"n+" | b"ni")
     }
 
-    fn volume(&self) -> Result<Volume, FormatError> {
+    fn volume(&self, affine: Option<Affine>) -> Result<Volume, FormatError> {
         let version = self.version;
         let rank = self.get(version.dim, 0);
         if !(1.0..=7.0).contains(&rank) {
@@ -129,12 +144,14 @@ impl Header {
             3 if self.is_nifti() => 1e-3,
             _ => 1.0,
         };
-        let affine = self.affine();
+        // A script that sets the spacing beside an identity matrix leaves steps of 1 in the affine.
+        let is_unscaled = affine.is_some_and(|columns| columns[..3].iter().all(|&step| norm(step) == 1.0));
         let axes = (0..3).map(|axis| {
             let direction = affine.map(|columns| columns[axis]);
             let stated = self.get(version.pixdim, axis + 1).abs();
             // The affine rules where they disagree. Otherwise `pixdim` is the one with less rounding in it.
-            let from_affine = direction.map(norm).filter(|step| step.is_normal() && (stated / step - 1.0).abs() > 1e-4);
+            let from_affine = (direction.map(norm).filter(|_| !(is_unscaled && stated.is_normal())))
+                .filter(|step| step.is_normal() && (stated / step - 1.0).abs() > 1e-4);
             GridAxis { length: lengths[axis], spacing_mm: Some(from_affine.unwrap_or(stated) * mm_per_unit), direction }
         });
         Ok(Volume {
@@ -172,26 +189,25 @@ impl Header {
         Ok((SampleType { number, width, big_endian: self.big_endian, scale }, 1))
     }
 
-    /// The steps along the three axes, then the origin. The sform comes before the qform, as in nibabel.
-    fn affine(&self) -> Option<[Vector; 4]> {
+    /// The sform, which comes first as in nibabel, and the qform.
+    fn forms(&self) -> [Option<Affine>; 2] {
         let form = |index| self.get(self.version.forms, index);
         let [has_qform, has_sform] =
             [0, 1].map(|index| self.is_nifti() && self.get(self.version.form_codes, index) > 0.0);
-        if has_sform {
-            return Some(std::array::from_fn(|column| [0, 1, 2].map(|row| form(6 + 4 * row + column))));
-        }
+        let sform = has_sform.then(|| std::array::from_fn(|column| [0, 1, 2].map(|row| form(6 + 4 * row + column))));
         let [b, c, d] = [0, 1, 2].map(form);
         // Rounding leaves a half turn's `a` just off zero, which the root would magnify.
         let a = Some(1.0 - b * b - c * c - d * d).filter(|&square| square > 1e-7).map_or(0.0, f64::sqrt);
         let [handedness, x, y, z] = [0, 1, 2, 3].map(|index| self.get(self.version.pixdim, index));
         let z = if handedness < 0.0 { -z.abs() } else { z.abs() };
-        has_qform.then(|| {
+        let qform = has_qform.then(|| {
             [
                 [a * a + b * b - c * c - d * d, 2.0 * (b * c + a * d), 2.0 * (b * d - a * c)].map(|v| v * x.abs()),
                 [2.0 * (b * c - a * d), a * a + c * c - b * b - d * d, 2.0 * (c * d + a * b)].map(|v| v * y.abs()),
                 [2.0 * (b * d + a * c), 2.0 * (c * d - a * b), a * a + d * d - b * b - c * c].map(|v| v * z),
                 [3, 4, 5].map(form),
             ]
-        })
+        });
+        [sform, qform]
     }
 }

@@ -1,19 +1,19 @@
 //! NRRD, with its data attached or in one other file.
 
 use super::text_header::{TextHeader, data_file, parse_numbers, text_voxels};
-use super::{GridAxis, ReadData, Volume, mm_per_unit, norm, scaled, slicer, too_many_axes};
+use super::{GridAxis, ReadData, Request, Volume, mm_per_unit, norm, scaled, slicer, too_many_axes};
 use crate::formats::array::sample::{Number, SampleType};
 use crate::formats::stream::Stream;
-use crate::formats::{Axes, FormatError, MaskFile};
+use crate::formats::{FormatError, MaskFile};
 
-pub fn read(bytes: &[u8], read_data: ReadData, axes: Option<Axes>) -> Result<MaskFile, FormatError> {
+pub fn read(bytes: &[u8], read_data: ReadData, request: Request) -> Result<MaskFile, FormatError> {
     let (header, attached) = TextHeader::read(bytes, ':', str::is_empty)?;
     let encoding = header.require("encoding")?.to_lowercase();
     let is_text = matches!(encoding.as_str(), "ascii" | "text" | "txt");
     let volume = volume(&header, sample_type(&header, is_text)?)?;
     // Layers are read as channels only when that is asked for.
-    let segments = slicer::segments(&header).filter(|_| volume.extra == 1 || axes.is_none());
-    let layout = if segments.is_some() { slicer::layout(&volume) } else { volume.layout(axes) }?;
+    let segments = slicer::segments(&header).filter(|_| volume.extra == 1 || request.axes.is_none());
+    let layout = if segments.is_some() { slicer::layout(&volume) } else { volume.layout(request) }?;
     let decode = |stream: Stream| match &segments {
         Some(segments) => slicer::read(&volume, stream, layout, segments),
         None => volume.read(stream, layout).map(MaskFile::from),

@@ -58,6 +58,16 @@ impl Label {
         }
     }
 
+    pub fn brightness(self) -> f32 {
+        let [red, green, blue] = self.channels();
+        self.number().unwrap_or(0.299 * red + 0.587 * green + 0.114 * blue)
+    }
+
+    /// As JPEG keeps them: brightness whole, and hue only roughly. Half a channel still counts for more than JPEG's ringing.
+    pub fn lossy_distance(self, other: Self) -> f32 {
+        (self.brightness() - other.brightness()).abs().max(0.38 * self.distance(other))
+    }
+
     /// The largest difference in any channel.
     pub fn distance(self, other: Self) -> f32 {
         self.channels().iter().zip(other.channels()).fold(0.0, |largest, (a, b)| largest.max((a - b).abs()))

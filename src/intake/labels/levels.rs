@@ -85,11 +85,11 @@ impl Repair {
 }
 
 fn nearest(levels: &[Label], label: Label) -> Option<Label> {
-    levels.iter().copied().min_by(|a, b| a.distance(label).total_cmp(&b.distance(label)))
+    levels.iter().copied().min_by(|a, b| a.lossy_distance(label).total_cmp(&b.lossy_distance(label)))
 }
 
 fn distance_to(levels: &[Label], label: Label) -> f32 {
-    nearest(levels, label).map_or(f32::INFINITY, |level| level.distance(label))
+    nearest(levels, label).map_or(f32::INFINITY, |level| level.lossy_distance(label))
 }
 
 /// The nearby colour whose channels are all 0, 128 or 255, if there is one.
@@ -129,8 +129,10 @@ fn lossy_levels(tally: &Tally, known: &[Label]) -> Option<Vec<Label>> {
             break;
         }
         tried.push(label);
-        let [close, near] =
-            [STRAY_REACH, RINGING_REACH].map(|reach| voxels_where(&|other| other.distance(label) <= reach));
+        let is_near = |other: Label| other.lossy_distance(label) <= RINGING_REACH.min(distance_to(&levels, other));
+        let near = voxels_where(&is_near);
+        let close =
+            voxels_where(&|other| is_near(other) && (other.brightness() - label.brightness()).abs() <= STRAY_REACH);
         // A tiny file has no room for a large level.
         let is_large = close >= MIN_LEVEL_VOXELS.min(voxels_where(&|_| true) / 4);
         if is_large && 3 * close >= 2 * near {
@@ -138,7 +140,7 @@ fn lossy_levels(tally: &Tally, known: &[Label]) -> Option<Vec<Label>> {
         }
     }
     let background = by_count.first()?.0;
-    let foreground_voxels = voxels_where(&|label| label.distance(background) > RINGING_REACH);
+    let foreground_voxels = voxels_where(&|label| label.lossy_distance(background) > RINGING_REACH);
     let unexplained_voxels = voxels_where(&|label| distance_to(&levels, label) > RINGING_REACH);
     // With no foreground, values that differ are labels too close for JPEG to hold, not ringing.
     let is_explained =

@@ -1,5 +1,6 @@
 //! What the values in a mask mean: from a decoded file to named structures.
 
+mod content;
 mod label;
 mod levels;
 mod numbering;
@@ -8,8 +9,9 @@ mod reading;
 mod spec;
 mod survey;
 
+pub use content::Content;
 pub use label::Label;
 pub use proposal::{Proposal, SideEvidence, propose};
-pub use reading::{Meaning, Reading};
-pub use spec::LabelSpec;
+pub use reading::{Meaning, Reading, without_labels};
+pub use spec::{LabelSpec, Rest};
 pub use survey::Thumbnail;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::survey::{Survey, direct_labels, palette_of};
-use super::{Label, LabelSpec, Meaning, Reading, Thumbnail};
+use super::{Label, LabelSpec, Meaning, Reading, Rest, Thumbnail};
 use crate::intake::choices::SideChoice;
 use crate::mask::Mask;
 use crate::optic::{CUP, DISC, completed_names};
@@ -23,6 +23,9 @@ pub struct Proposal {
     pub reading: Reading,
     /// `None` for numbered labels, which are not all known yet.
     pub structures: Option<Vec<String>>,
+    /// Other structures may turn up.
+    pub is_open: bool,
+    pub has_instances: bool,
     /// The background first.
     pub labels: Vec<Label>,
     pub is_soft: bool,
@@ -50,8 +53,8 @@ pub fn propose(evidence: &[SideEvidence], soft_threshold: Option<f32>, expect_op
             by_colour,
         })
         .collect();
-    // What the user said of one set goes before a guess about another that has the same values.
-    let given = evidence.iter().find_map(|side| side.choice.labels.as_ref());
+    // What is said of the truth goes before a guess about a set that has the same values.
+    let given = evidence[0].choice.labels.as_ref();
     let is_covered = |side: &Side| {
         side.evidence.choice.labels.is_none()
             && side.evidence.parts.is_empty()
@@ -118,7 +121,13 @@ fn reads_palettes_by_colour(evidence: &[SideEvidence]) -> Vec<bool> {
 /// Each value is a structure of that name.
 fn by_value(lead: &Side, sides: &[Side]) -> Meaning {
     let Survey { background, foreground, .. } = &lead.survey;
-    let labelled = || sides.iter().map(|side| &side.survey).filter(|survey| survey.soft_threshold.is_none());
+    let labelled = || {
+        sides
+            .iter()
+            .filter(|side| side.evidence.choice.threshold.is_none())
+            .map(|side| &side.survey)
+            .filter(|survey| survey.soft_threshold.is_none())
+    };
     if labelled().all(Survey::is_binary) {
         let name = labelled().find_map(|survey| survey.foreground.first()).map_or("1".into(), Label::to_string);
         return lead.binary(name);
@@ -151,6 +160,10 @@ impl Side<'_> {
                     (!survey.is_binary()).then(|| self.doubt("each file is one structure")),
                 ));
             }
+            _ if survey.has_instances() => {
+                let doubt = "It holds thousands of labels, which may number the instances of one structure";
+                return Some((Meaning::Listed(LabelSpec::any()), Some(doubt.into())));
+            }
             _ if !survey.is_flat() || survey.soft_threshold.is_some() || survey.foreground.is_empty() => return None,
             _ => {}
         }
@@ -169,17 +182,16 @@ impl Side<'_> {
         let shares_a_label = survey.foreground.is_empty()
             || lead_side.survey.foreground.is_empty()
             || survey.foreground.iter().any(|label| lead_side.survey.foreground.contains(label));
-        let Some(names) = names else {
-            return (Meaning::Numbered, (!shares_a_label).then(|| self.doubt("the other set has none of them")));
-        };
+        let Some(names) = names else { return (Meaning::Numbered, None) };
         let own_spec = match lead {
             Meaning::Listed(spec) if lead_side.evidence.parts.is_empty() && self.fits(spec) => Some(spec),
             _ => None,
         };
         if names.iter().any(|name| name == CUP) && names.iter().any(|name| name == DISC) {
             let nested = survey.nesting().map(|(rim, cup)| LabelSpec::optic(survey.background, rim, cup));
-            let is_reversed =
-                |spec: &LabelSpec| survey.nesting().is_some_and(|(_, cup)| !spec.names_of(cup).any(|name| name == CUP));
+            let is_reversed = |spec: &LabelSpec| {
+                survey.nesting().is_some_and(|(_, cup)| !spec.names_of(cup).iter().any(|name| name == CUP))
+            };
             let preset = LabelSpec::presets().map(|(_, spec)| spec).find(|spec| self.fits(spec));
             match (own_spec.cloned().or(preset), nested) {
                 (Some(spec), Some(nested)) if is_reversed(&spec) => {
@@ -191,7 +203,8 @@ impl Side<'_> {
         } else if let Some(spec) = own_spec {
             return (Meaning::Listed(spec.clone()), None);
         }
-        if survey.is_binary() {
+        let has_choice = names.len() > 1 && !names.iter().any(|name| name == DISC) && !survey.foreground.is_empty();
+        if survey.is_binary() && !has_choice {
             // 1 and 255 both mean "on". A 2 against a 1 may be another structure.
             let means_on = |survey: &Survey| {
                 survey.foreground.iter().all(|label| label.number().is_none_or(|n| n == 1.0 || n >= 100.0))
@@ -205,11 +218,9 @@ impl Side<'_> {
                 doubt.or_else(|| (!is_plain).then(|| self.doubt("the other set has another value"))),
             );
         }
-        let in_order = names.iter().cloned().zip(survey.foreground.iter().map(|&label| vec![label])).collect();
-        let background =
-            [survey.background].into_iter().chain(survey.foreground.iter().copied().skip(names.len())).collect();
-        let doubt = self.doubt(&format!("the other set's structures are {}", some_of(names)));
-        (Meaning::Listed(LabelSpec { structures: in_order, background }), Some(doubt))
+        // Their order says nothing, so they keep their numbers until their overlap matches them.
+        let own = LabelSpec::by_value(survey.background, survey.foreground.iter().copied());
+        (if survey.is_numbered() && !survey.is_for_display() { Meaning::Numbered } else { Meaning::Listed(own) }, None)
     }
 
     fn fits(&self, spec: &LabelSpec) -> bool {
@@ -217,14 +228,27 @@ impl Side<'_> {
         let same_background =
             if spec.background.is_empty() { !spec.lists(*background) } else { spec.background.contains(background) };
         let listed = foreground.iter().filter(|&&label| spec.lists(label)).count();
-        same_background && (listed == foreground.len() || (spec.background.is_empty() && listed > 0))
+        let takes_rest = match spec.rest {
+            Rest::Background => spec.background.is_empty() && listed > 0,
+            // One value that is not listed, such as 255, may stand for a structure that is.
+            Rest::Numbered => listed > 0 || !self.survey.is_binary(),
+            Rest::In(_) => true,
+        };
+        // `4=3` brings one set's numbers into line with another's, and is not for that other to follow.
+        let renumbers =
+            |(name, labels): &(String, Vec<Label>)| name.parse::<Label>().is_ok_and(|own| !labels.contains(&own));
+        same_background && !spec.structures.iter().any(renumbers) && (listed == foreground.len() || takes_rest)
     }
 
     fn binary(&self, name: String) -> Meaning {
         let Survey { background, foreground, .. } = &self.survey;
         let unseen = if *background == Label::Number(1.0) { Label::ZERO } else { Label::Number(1.0) };
         let labels = if foreground.is_empty() { vec![unseen] } else { foreground.clone() };
-        Meaning::Listed(LabelSpec { structures: vec![(name, labels)], background: vec![*background] })
+        Meaning::Listed(LabelSpec {
+            structures: vec![(name, labels)],
+            background: vec![*background],
+            rest: Rest::Background,
+        })
     }
 
     /// Which of the other set's structures a set with only one stands for.
@@ -234,8 +258,7 @@ impl Side<'_> {
         let is_clear = names.len() == 1 || !self.evidence.parts.is_empty();
         (
             name.into(),
-            (!is_clear)
-                .then(|| format!("It holds one structure, and the other set holds several. It is taken as {name}")),
+            (!is_clear).then(|| format!("It holds one structure, and the other set holds several. It may be {name}")),
         )
     }
 
@@ -245,7 +268,9 @@ impl Side<'_> {
             return Some((at, None));
         }
         let proposed = self.survey.soft_threshold?;
-        let lists_the_levels = |spec: &LabelSpec| spec.foreground().count() > 1 && self.evidence.parts.is_empty();
+        let lists_the_levels = |spec: &LabelSpec| {
+            (spec.foreground().count() > 1 || matches!(spec.rest, Rest::In(_))) && self.evidence.parts.is_empty()
+        };
         match soft_threshold {
             _ if choice.labels.as_ref().is_some_and(lists_the_levels) => None,
             Some(at) => Some((at, None)),
@@ -256,7 +281,7 @@ impl Side<'_> {
                 };
                 Some((
                     proposed,
-                    Some(format!("These look like {values}. Values of {proposed} or more are taken as the structure")),
+                    Some(format!("These look like {values}. The structure may be the values of {proposed} or more")),
                 ))
             }
         }
@@ -273,8 +298,7 @@ impl Side<'_> {
     fn structure_names(&self, meaning: &Meaning) -> Option<Vec<String>> {
         match meaning {
             _ if !self.evidence.parts.is_empty() => Some(completed_names(self.evidence.parts.iter().cloned())),
-            Meaning::Numbered => None,
-            Meaning::Named(names) => Some(completed_names(names.iter().cloned())),
+            Meaning::Numbered | Meaning::Named => None,
             Meaning::Listed(spec) => Some(completed_names(spec.structures.iter().map(|(name, _)| name.clone()))),
             Meaning::Threshold { structure, .. } => Some(vec![structure.clone()]),
         }
@@ -283,23 +307,23 @@ impl Side<'_> {
     fn proposal(&self, meaning: Meaning, doubt: Option<String>) -> Proposal {
         let is_inferred = self.evidence.choice.labels.is_none() && matches!(meaning, Meaning::Listed(_));
         let background_doubt = (is_inferred && self.survey.background_is_doubtful).then(|| {
-            self.doubt(&format!(
-                "{} is taken as the background because it fills most of the border",
-                self.survey.background
-            ))
+            self.doubt(&format!("{} may be the background, since it fills most of the border", self.survey.background))
         });
         let palette = if self.by_colour { Vec::new() } else { palette_of(&self.evidence.masks).into_iter().collect() };
         Proposal {
             structures: self.structure_names(&meaning),
+            is_open: self.evidence.parts.is_empty()
+                && matches!(meaning, Meaning::Numbered | Meaning::Listed(LabelSpec { rest: Rest::Numbered, .. })),
+            has_instances: self.survey.has_instances(),
             labels: self.labels(),
             is_soft: self.survey.soft_threshold.is_some(),
             thumbnail: self.survey.thumbnail(),
             doubt: doubt.or(background_doubt),
             reading: Reading {
                 options: self.evidence.choice.mask_options(),
-                meaning,
                 by_colour: self.by_colour,
                 palette,
+                ..Reading::of_values(meaning)
             },
         }
     }

@@ -1,4 +1,4 @@
-//! What a sample of one set's files shows about their values.
+//! What a few of one set's files show about their values.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -25,28 +25,35 @@ pub struct Thumbnail {
 }
 
 /// One file, with its values repaired.
-struct SurveyedMask<'a> {
+pub(super) struct SurveyedMask<'a> {
     mask: &'a Mask,
-    repair: Option<Repair>,
+    pub repair: Option<Repair>,
     by_colour: bool,
     /// `None` if it is continuous.
-    tally: Option<Tally>,
+    pub tally: Option<Tally>,
+    /// It has more labels than structures can have, and each covers a patch.
+    has_instances: bool,
 }
 
 impl<'a> SurveyedMask<'a> {
-    fn new(mask: &'a Mask, by_colour: bool) -> Self {
+    /// `known` are the levels of other lossy files of the set.
+    pub fn new(mask: &'a Mask, by_colour: bool, known: &[Label]) -> Self {
         let stored = tally(mask, by_colour);
-        let repair = Repair::find(mask, stored.as_ref(), &[]);
-        let mut sample = Self { mask, repair, by_colour, tally: stored };
-        if sample.repair.is_some() {
+        let repair = Repair::find(mask, stored.as_ref(), known);
+        let has_instances = stored.as_ref().is_some_and(|tally| {
+            let solid = tally.iter().filter(|(label, count)| label.is_whole_number() && count.is_solid()).count();
+            tally.len() > MAX_LABELS && 10 * solid > 7 * tally.len()
+        });
+        let mut file = Self { mask, repair, by_colour, tally: stored, has_instances };
+        if file.repair.is_some() {
             let mut repaired = Tally::new();
             for (range, value) in mask.spans() {
-                repaired.entry(sample.label(value)).or_default().voxels += range.len() as u64;
+                repaired.entry(file.label(value)).or_default().voxels += range.len() as u64;
             }
-            sample.tally = Some(repaired);
+            file.tally = Some(repaired);
         }
-        sample.tally = sample.tally.filter(|tally| tally.len() <= MAX_LABELS);
-        sample
+        file.tally = file.tally.filter(|tally| tally.len() <= MAX_LABELS);
+        file
     }
 
     fn label(&self, value: f32) -> Label {
@@ -71,8 +78,8 @@ impl<'a> SurveyedMask<'a> {
         lengths.filter(|&(_, length)| length > 0).map(|(value, length)| (self.label(value), length))
     }
 
-    fn is_soft(&self) -> bool {
-        let Some(tally) = &self.tally else { return true };
+    pub fn is_soft(&self) -> bool {
+        let Some(tally) = &self.tally else { return !self.has_instances };
         let is_fraction = |label: &Label| label.number().is_some() && !label.is_whole_number();
         // An edge smoothed by resizing: many values, hardly any of which covers a stretch.
         let is_smoothed = tally.len() > 8
@@ -107,16 +114,21 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     /// `is_binary`: each file is one structure.
     pub fn new(masks: &[&'a Mask], by_colour: bool, is_binary: bool) -> Self {
-        let surveyed: Vec<SurveyedMask> = masks
-            .iter()
-            .map(|mask| SurveyedMask::new(mask, by_colour))
-            .filter(|sample| !sample.is_photograph())
-            .collect();
+        // Each JPEG file puts a level in a slightly different place.
+        let mut levels = Vec::new();
+        let survey = |mask: &&'a Mask| {
+            let surveyed = SurveyedMask::new(mask, by_colour, &levels);
+            if let Some(Repair::Snap(found)) = surveyed.repair.as_ref().filter(|_| mask.lossy) {
+                levels.clone_from(found);
+            }
+            surveyed
+        };
+        let surveyed: Vec<SurveyedMask> = masks.iter().map(survey).filter(|file| !file.is_photograph()).collect();
         let is_continuous = surveyed.iter().any(SurveyedMask::is_soft);
         let labels: BTreeSet<Label> = surveyed
             .iter()
-            .filter(|sample| !sample.is_soft())
-            .flat_map(|sample| sample.tally.iter().flatten())
+            .filter(|file| !file.is_soft())
+            .flat_map(|file| file.tally.iter().flatten())
             .map(|(&label, _)| label)
             .collect();
         let mut survey = Self {
@@ -128,7 +140,7 @@ impl<'a> Survey<'a> {
         };
         let is_for_display = is_spread_for_display(&labels);
         let most_levels = if is_binary { 2 } else { 3 };
-        let is_graded = survey.surveyed.iter().flat_map(|sample| &sample.tally).any(|tally| tally.len() > most_levels);
+        let is_graded = survey.surveyed.iter().flat_map(|file| &file.tally).any(|tally| tally.len() > most_levels);
         if is_continuous {
             let (lowest, highest) = survey.range();
             survey.soft_threshold = Some(match () {
@@ -159,7 +171,7 @@ impl<'a> Survey<'a> {
             return;
         };
         let is_clear = count as f64 >= CLEAR_BORDER_SHARE * counts.values().sum::<u64>() as f64;
-        let has_palette = self.surveyed.iter().any(|sample| matches!(sample.mask.values, Values::PaletteIndices(_)));
+        let has_palette = self.surveyed.iter().any(|file| matches!(file.mask.values, Values::PaletteIndices(_)));
         let is_binary = labels.len() <= 2;
         if commonest == Label::ZERO || !(is_for_display || (has_palette && is_clear)) {
             return;
@@ -173,14 +185,18 @@ impl<'a> Survey<'a> {
     }
 
     fn range(&self) -> (f32, f32) {
-        let values = self.surveyed.iter().flat_map(|sample| sample.mask.runs.iter().map(|run| run.value));
+        let values = self.surveyed.iter().flat_map(|file| file.mask.runs.iter().map(|run| run.value));
         values.fold((f32::INFINITY, f32::NEG_INFINITY), |(lowest, highest), value| {
             (lowest.min(value), highest.max(value))
         })
     }
 
+    pub fn has_instances(&self) -> bool {
+        self.surveyed.iter().any(|file| file.has_instances)
+    }
+
     pub fn is_flat(&self) -> bool {
-        self.surveyed.iter().all(|sample| sample.mask.size[2] == 1)
+        self.surveyed.iter().all(|file| file.mask.size[2] == 1)
     }
 
     /// 0 and other whole numbers.
@@ -194,8 +210,8 @@ impl<'a> Survey<'a> {
 
     /// One structure, which some files may write as 1 and others as 255.
     pub fn is_binary(&self) -> bool {
-        let is_alone = |sample: &SurveyedMask| {
-            sample.tally.iter().flatten().filter(|(label, _)| **label != self.background).count() <= 1
+        let is_alone = |file: &SurveyedMask| {
+            file.tally.iter().flatten().filter(|(label, _)| **label != self.background).count() <= 1
         };
         self.foreground.len() <= 1
             || (self.foreground == [Label::Number(1.0), Label::WHITE] && self.surveyed.iter().all(is_alone))
@@ -205,12 +221,12 @@ impl<'a> Survey<'a> {
     pub fn nesting(&self) -> Option<(Label, Label)> {
         let &[a, b] = self.foreground.as_slice() else { return None };
         let mut contacts: BTreeMap<(Label, Label), u64> = BTreeMap::new();
-        let has_both = |sample: &&SurveyedMask| {
-            sample.tally.as_ref().is_some_and(|tally| tally.contains_key(&a) && tally.contains_key(&b))
+        let has_both = |file: &&SurveyedMask| {
+            file.tally.as_ref().is_some_and(|tally| tally.contains_key(&a) && tally.contains_key(&b))
         };
-        for sample in self.surveyed.iter().filter(has_both) {
-            for pair in sample.mask.runs.windows(2) {
-                let [left, right] = [pair[0], pair[1]].map(|Run { value, .. }| sample.label(value));
+        for file in self.surveyed.iter().filter(has_both) {
+            for pair in file.mask.runs.windows(2) {
+                let [left, right] = [pair[0], pair[1]].map(|Run { value, .. }| file.label(value));
                 *contacts.entry((left.min(right), left.max(right))).or_default() += 1;
             }
         }
@@ -221,15 +237,14 @@ impl<'a> Survey<'a> {
         })
     }
 
-    /// The fullest slice of the sample with the most labels.
+    /// The fullest slice of the file with the most labels.
     pub fn thumbnail(&self) -> Option<Thumbnail> {
-        let sample =
-            self.surveyed.iter().rev().max_by_key(|sample| sample.tally.as_ref().map_or(usize::MAX, Tally::len))?;
-        let size @ [width, height, depth] = sample.mask.size;
-        let foreground: Voxels = sample
+        let file = self.surveyed.iter().rev().max_by_key(|file| file.tally.as_ref().map_or(usize::MAX, Tally::len))?;
+        let size @ [width, height, depth] = file.mask.size;
+        let foreground: Voxels = file
             .mask
             .spans()
-            .filter(|&(_, value)| sample.label(value) != self.background)
+            .filter(|&(_, value)| file.label(value) != self.background)
             .map(|(range, _)| range)
             .collect();
         let mut areas = vec![0; depth as usize];
@@ -241,13 +256,13 @@ impl<'a> Survey<'a> {
         let pixel = |index: u32| {
             let (row, column) =
                 (index / small_width * height / small_height, index % small_width * width / small_width);
-            let label = sample.label_at((slice * height + row) * width + column);
+            let label = file.label_at((slice * height + row) * width + column);
             match self.foreground.binary_search(&label) {
                 _ if self.soft_threshold.is_some() => {
                     (255.0 * (label.channels()[0] - lowest) / (highest - lowest)) as u8
                 }
                 Ok(index) => (index % 255 + 1) as u8,
-                Err(_) => 0,
+                Err(_) => u8::from(label != self.background),
             }
         };
         Some(Thumbnail {
@@ -274,5 +289,5 @@ pub fn palette_of(masks: &[&Mask]) -> BTreeSet<(Label, Label)> {
 /// The labels of the files that have no palette.
 pub fn direct_labels(masks: &[&Mask]) -> BTreeSet<Label> {
     let direct = masks.iter().filter(|mask| !matches!(mask.values, Values::PaletteIndices(_)));
-    direct.flat_map(|mask| SurveyedMask::new(mask, false).tally).flat_map(Tally::into_keys).collect()
+    direct.flat_map(|mask| SurveyedMask::new(mask, false, &[]).tally).flat_map(Tally::into_keys).collect()
 }

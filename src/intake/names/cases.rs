@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::parts::{Name, split_parts};
 use crate::cases::words::{has_digit, is_role_word, is_separator};
 use crate::files::{Entry, FileProblem, Store};
 use crate::formats::{FileKind, has_detached_data, kind, stem};
-use crate::optic::{CUP, optic_structure};
 use crate::text::path::{common_folder, file_name, folder_of};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,13 +33,18 @@ pub struct CaseFiles {
     pub id: String,
     /// One, or one per structure.
     pub files: Vec<MaskEntry>,
-    /// Why they cannot be used: two files for one thing, or none for a structure.
+    /// Why they cannot be used: two files for one thing.
     pub fault: Option<FileProblem>,
 }
 
 impl CaseFiles {
     pub fn path(&self) -> &str {
         &self.files[0].entry.path
+    }
+
+    /// Those of the set's `parts` that it has no file for.
+    pub fn lacking<'a>(&'a self, parts: &'a [String]) -> impl Iterator<Item = &'a String> {
+        parts.iter().filter(|&part| !self.files.iter().any(|file| file.part.as_ref() == Some(part)))
     }
 
     /// What a store must hold to read the case.
@@ -54,14 +59,13 @@ pub struct SetCases {
     pub cases: Vec<CaseFiles>,
     /// The structures that have files of their own.
     pub parts: Vec<String>,
+    /// It is one case's folder of structures.
+    pub is_one_folder: bool,
 }
 
-/// A file's folders below the set's root and its stem.
-#[derive(Clone)]
-struct Name {
-    folder: String,
-    stem: String,
-    part: Option<String>,
+pub fn entry_with_siblings(entry: &Entry, all: &[Entry]) -> MaskEntry {
+    let beside: Vec<&Entry> = if has_detached_data(&entry.path) { all.iter().collect() } else { Vec::new() };
+    MaskEntry { entry: entry.clone(), part: None, siblings: Siblings::new(&beside).of(entry) }
 }
 
 /// Files that are no masks are passed over.
@@ -74,10 +78,16 @@ pub fn cases_of(entries: &[&Entry]) -> SetCases {
         part: None,
     });
     let mut names: Vec<Name> = names.collect();
-    if let Some(split) = split_optic_parts(&names) {
+    if let Some(split) = split_parts(&names) {
         names = split;
     }
-    let ids = case_ids(&mut names);
+    join_further_lesions(&mut names);
+    let is_one_folder = names.iter().all(|name| name.part.is_some() && name.folder.is_empty() && name.stem.is_empty());
+    let ids = match masks.first().filter(|_| is_one_folder) {
+        Some(first) => vec![file_name(first.path[..root_len].trim_end_matches('/')).to_string(); names.len()],
+        None => case_ids(&mut names),
+    };
+    let ids = ids.into_iter().map(|id| if id.is_empty() { "case".into() } else { id });
 
     let siblings = Siblings::new(entries);
     let mut files_by_id: BTreeMap<String, Vec<MaskEntry>> = BTreeMap::new();
@@ -89,63 +99,38 @@ pub fn cases_of(entries: &[&Entry]) -> SetCases {
     let parts: std::collections::BTreeSet<&String> =
         files_by_id.values().flatten().flat_map(|file| &file.part).collect();
     let parts: Vec<String> = parts.into_iter().cloned().collect();
-    let cases = files_by_id.into_iter().map(|(id, files)| CaseFiles { fault: fault(&files, &parts), id, files });
-    SetCases { cases: cases.collect(), parts }
+    let cases = files_by_id.into_iter().map(|(id, files)| CaseFiles { fault: fault(&files), id, files });
+    SetCases { cases: cases.collect(), parts, is_one_folder }
 }
 
-fn fault(files: &[MaskEntry], parts: &[String]) -> Option<FileProblem> {
+fn fault(files: &[MaskEntry]) -> Option<FileProblem> {
     let mut path_of_part = HashMap::new();
-    for MaskEntry { entry, part, .. } in files {
-        if let Some(other) = path_of_part.insert(part.as_ref(), &entry.path) {
-            let cause = format!("{other} is the same case. Remove or rename one of them");
-            return Some(FileProblem { path: entry.path.clone(), cause });
-        }
-    }
-    let lacking = parts.iter().find(|&part| !path_of_part.contains_key(&Some(part)))?;
-    let cause = format!("the other cases have a file for the {lacking}, and this one has none. Add it");
-    Some(FileProblem { path: files[0].entry.path.clone(), cause })
+    files.iter().find_map(|MaskEntry { entry, part, .. }| {
+        let other =
+            path_of_part.insert((part, further_lesion(stem(&entry.path)).map(|(_, number)| number)), &entry.path)?;
+        Some(FileProblem {
+            path: entry.path.clone(),
+            cause: format!("{other} is the same case. Remove or rename one of them"),
+        })
+    })
 }
 
-/// The last piece of `name` that names an optic structure, and the name without that.
-fn take_optic_structure(name: &str) -> Option<(&'static str, String)> {
-    let mut end = name.len();
-    for piece in name.rsplit(|character: char| is_separator(character) || character.is_ascii_digit()) {
-        let start = end - piece.len();
-        if let Some(structure) = optic_structure(piece) {
-            let rest = [name[..start].trim_end_matches(is_separator), &name[end..]].concat();
-            return Some((structure, rest.trim_start_matches(is_separator).into()));
-        }
-        end = start.saturating_sub(1);
-    }
-    None
+/// `case1_mask` and `1` from `case1_mask_1`.
+fn further_lesion(stem: &str) -> Option<(&str, &str)> {
+    let (first, number) = stem.rsplit_once(is_separator).filter(|(_, number)| number.parse::<u8>().is_ok())?;
+    let (id, tag) = first.rsplit_once(is_separator)?;
+    (has_digit(id) && is_role_word(&tag.to_lowercase())).then_some((first, number))
 }
 
-/// `OD` also means the right eye, so it counts as the disc only in a set that has cup files beside others.
-fn split_optic_parts(names: &[Name]) -> Option<Vec<Name>> {
-    let from_folder = |name: &Name| {
-        let (part, folder) = take_optic_structure(&name.folder)?;
-        // In `cup/001_cup.png` the name repeats the folder. In `cup/001OD.png` it does not.
-        let repeated = take_optic_structure(&name.stem).filter(|&(own, _)| own == part);
-        Some((part, folder, repeated.map(|(_, stem)| stem)))
-    };
-    let in_folders: Vec<_> = names.iter().map_while(from_folder).collect();
-    let split: Vec<Name> = if in_folders.len() == names.len() && in_folders.iter().any(|(part, ..)| *part == CUP) {
-        let always_repeated = in_folders.iter().all(|(.., stem)| stem.is_some());
-        let name = |((part, folder, stem), name): ((&str, String, Option<String>), &Name)| Name {
-            folder,
-            stem: stem.filter(|_| always_repeated).unwrap_or_else(|| name.stem.clone()),
-            part: Some(part.into()),
-        };
-        in_folders.into_iter().zip(names).map(name).collect()
-    } else {
-        let name = |name: &Name| match take_optic_structure(&name.stem) {
-            Some((part, stem)) => Name { folder: name.folder.clone(), stem, part: Some(part.into()) },
-            None => name.clone(),
-        };
-        names.iter().map(name).collect()
-    };
-    let parts: HashSet<&str> = split.iter().filter_map(|name| name.part.as_deref()).collect();
-    (parts.contains(CUP) && parts.len() > 1).then_some(split)
+/// A file such as `case1_mask_1` beside `case1_mask` holds more of that case's structure.
+fn join_further_lesions(names: &mut [Name]) {
+    if names.iter().any(|name| further_lesion(&name.stem).is_some()) {
+        let stems: HashSet<String> = names.iter().map(|name| name.stem.clone()).collect();
+        for name in names {
+            let first = further_lesion(&name.stem).map(|(first, _)| first).filter(|&first| stems.contains(first));
+            name.stem.truncate(first.map_or(name.stem.len(), str::len));
+        }
+    }
 }
 
 /// Whether each case has a folder, in which the same few names come again.
@@ -165,10 +150,16 @@ pub(super) fn repeats_in_case_folders<'a>(names: impl Iterator<Item = (&'a str, 
 fn case_ids(names: &mut [Name]) -> Vec<String> {
     let folder_id = |name: &Name| name.folder.trim_end_matches('/').to_string();
     let stems: HashSet<(&str, Option<&str>)> = names.iter().map(|name| (&*name.stem, name.part.as_deref())).collect();
-    let (has_several_stems, stems_repeat) = (stems.len() > 1, 2 * stems.len() <= names.len());
-    if repeats_in_case_folders(names.iter().map(|name| (name.folder.as_str(), name.stem.as_str()))) {
+    // A case's further lesions repeat its stem in one folder, which says nothing of the layout.
+    let places: HashSet<(&str, &str, Option<&str>)> =
+        names.iter().map(|name| (&*name.folder, &*name.stem, name.part.as_deref())).collect();
+    let (has_several_stems, stems_repeat) = (stems.len() > 1, 2 * stems.len() <= places.len());
+    if names.iter().all(|name| name.stem.is_empty())
+        || repeats_in_case_folders(names.iter().map(|name| (name.folder.as_str(), name.stem.as_str())))
+    {
         // Below a case's folder there may be one that all have, such as `segmentations`.
-        let tail = names[0].folder.find('/').map_or("", |slash| &names[0].folder[slash..]).to_string();
+        let tail =
+            names.first().and_then(|first| Some(&first.folder[first.folder.find('/')?..])).unwrap_or("").to_string();
         let has_tail = names.iter().all(|name| name.folder.ends_with(&tail));
         for name in names.iter_mut() {
             name.folder.truncate(name.folder.len() - if has_tail { tail.len() } else { 0 });

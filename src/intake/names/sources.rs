@@ -3,14 +3,18 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::cases::repeats_in_case_folders;
+use super::parts::are_structures;
+use crate::anatomy::names_structure_folder;
 use crate::cases::words::{Hint, Role, has_digit, hint, is_separator, is_side_word, words};
 use crate::files::Entry;
 use crate::formats::{FileKind, kind, stem};
+use crate::intake::DATASET_FILE;
 use crate::optic::optic_structure;
 use crate::text::path::{common_folder, folder_of, has_extension};
 
 /// More folders than this side by side are cases or sites, not sets.
 const MAX_SETS: usize = 64;
+const MAX_LONE_FILES: usize = 4;
 
 /// A set of files with one role. Sets of the truth, or of one method, are merged.
 #[derive(Clone, Debug)]
@@ -24,6 +28,32 @@ pub struct Source {
     pub method: String,
     /// The user typed the method's name. Otherwise it is a folder's or a file's.
     pub is_method_given: bool,
+    /// What its files hold, if they were set aside as no masks.
+    pub holds: Option<&'static str>,
+}
+
+impl Source {
+    pub fn new(name: String, entries: Vec<Entry>, role: Role, method: String) -> Self {
+        Self { name, entries, role, is_guess: false, method, is_method_given: false, holds: None }
+    }
+
+    pub fn masks(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| kind(&entry.path) == FileKind::Mask)
+    }
+
+    /// The length of the folders that all its masks' paths start with.
+    pub fn root_len(&self) -> usize {
+        common_folder(self.masks().map(|entry| entry.path.as_str())).len()
+    }
+
+    /// Whether it is this one file, named or told from its neighbours by a word, and no folder that happens to hold one.
+    pub fn is_lone_file(&self, path: &str) -> bool {
+        self.name == path || (self.name.ends_with('*') && !has_digit(stem(path)))
+    }
+
+    pub fn dataset_file(&self) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.name() == DATASET_FILE)
+    }
 }
 
 struct Set<'a> {
@@ -41,7 +71,10 @@ pub fn sort_into_sources(entries: &[Entry]) -> Vec<Source> {
     if !masks.is_empty() {
         split_folders(masks, true, &mut sets);
     }
-    let hints: Vec<Option<Hint>> = sets.iter().map(Set::hint).collect();
+    split_lone_files(&mut sets);
+    // A folder that holds every set says nothing of any.
+    let shared_len = if sets.len() > 1 { common_folder(sets.iter().map(|set| set.folder)).len() } else { 0 };
+    let hints: Vec<Option<Hint>> = sets.iter().map(|set| set.hint(shared_len)).collect();
     let is_open = |hint: Option<Hint>| !matches!(hint, Some(Hint::Role(_)));
     let having = |wanted: &dyn Fn(Option<Hint>) -> bool| (0..sets.len()).filter(|&set| wanted(hints[set])).collect();
     let [truths, predictions, masks, open]: [Vec<usize>; 4] = [
@@ -58,6 +91,7 @@ pub fn sort_into_sources(entries: &[Entry]) -> Vec<Source> {
         ([], _) => (masks.first().or(open.first()).copied(), true),
     };
 
+    let dataset_files: Vec<&Entry> = others.iter().copied().filter(|entry| entry.name() == DATASET_FILE).collect();
     let mut others_by_folder: HashMap<&str, Vec<&Entry>> = HashMap::new();
     for entry in others {
         others_by_folder.entry(folder_of(&entry.path)).or_default().push(entry);
@@ -72,13 +106,12 @@ pub fn sort_into_sources(entries: &[Entry]) -> Vec<Source> {
             Some(Hint::Role(role)) => role,
             _ => Role::Prediction,
         };
+        let above = dataset_files.iter().filter(|file| set.masks[0].path.starts_with(folder_of(&file.path)));
+        let nearest = above.max_by_key(|file| file.path.len());
+        let entries = set.masks.iter().chain(nearest).chain(beside).map(|&entry| entry.clone()).collect();
         Source {
-            name: set.name(),
-            entries: set.masks.iter().chain(beside).map(|&entry| entry.clone()).collect(),
-            role,
             is_guess: is_guess && role != Role::Photos,
-            method: set.method(&sets),
-            is_method_given: false,
+            ..Source::new(set.name(), entries, role, set.method(&sets))
         }
     };
     sets.iter().enumerate().map(source).collect()
@@ -87,6 +120,7 @@ pub fn sort_into_sources(entries: &[Entry]) -> Vec<Source> {
 impl Set<'_> {
     fn name(&self) -> String {
         match (self.folder.trim_end_matches('/'), self.tag.as_str()) {
+            (_, tag) if tag == self.masks[0].name() => self.masks[0].path.clone(),
             ("", "") => "files".into(),
             (folder, "") => folder.into(),
             (_, tag) => format!("{}*{tag}*", self.folder),
@@ -94,8 +128,9 @@ impl Set<'_> {
     }
 
     /// The file's own name counts first, and then its folders from the inside out.
-    fn hint(&self) -> Option<Hint> {
-        let hints: Vec<Hint> = [&*self.tag].into_iter().chain(self.folder.rsplit('/')).filter_map(hint).collect();
+    fn hint(&self, shared_len: usize) -> Option<Hint> {
+        let hints: Vec<Hint> =
+            [&*self.tag].into_iter().chain(self.folder[shared_len..].rsplit('/')).filter_map(hint).collect();
         let is_jpeg = |entry: &&Entry| [".jpg", ".jpeg"].iter().any(|extension| has_extension(&entry.path, extension));
         // `truth/images` holds the truth, unless they are photographs.
         let is_role = |hint: &&Hint| matches!(hint, Hint::Role(Role::Truth | Role::Prediction));
@@ -124,15 +159,37 @@ impl Set<'_> {
     }
 }
 
+/// The numbers in a file's name, or the name if it has none.
+pub fn case_numbers(entry: &Entry) -> String {
+    let stem = stem(&entry.path);
+    let numbers = stem.split(|character: char| !character.is_ascii_digit()).filter(|number| !number.is_empty());
+    let numbers: Vec<&str> = numbers.map(|number| number.trim_start_matches('0')).collect();
+    if numbers.is_empty() { stem.to_lowercase() } else { numbers.join(" ") }
+}
+
+/// A few files at the top, with no number and no namesake elsewhere, are each a set of one case.
+fn split_lone_files(sets: &mut Vec<Set>) {
+    let top = common_folder(sets.iter().map(|set| set.folder));
+    let Some(index) = sets.iter().position(|set| set.folder == top && set.tag.is_empty()) else { return };
+    let files = &sets[index].masks;
+    let has_namesake = |other: &Set| !std::ptr::eq(other, &sets[index]) && share_cases(&[files, &other.masks]);
+    let are_lone = files.len() <= MAX_LONE_FILES
+        && files.len() + sets.len() > 2
+        && files.iter().all(|file| folder_of(&file.path) == top && !has_digit(stem(&file.path)))
+        && (sets.len() > 1 || !matches!(top.rsplit('/').find_map(hint), Some(Hint::Role(_))))
+        && !are_structures(files.iter().map(|file| stem(&file.path)))
+        && !sets.iter().any(has_namesake);
+    if are_lone {
+        let lone: Vec<Set> =
+            files.iter().map(|&file| Set { folder: top, tag: file.name().into(), masks: vec![file] }).collect();
+        sets.splice(index..=index, lone);
+    }
+}
+
 /// Whether the same cases come again in another group, judged by the numbers in the names.
 fn share_cases(groups: &[&Vec<&Entry>]) -> bool {
-    let signature = |entry: &&Entry| {
-        let stem = stem(&entry.path);
-        let numbers = stem.split(|character: char| !character.is_ascii_digit()).filter(|number| !number.is_empty());
-        let numbers: Vec<&str> = numbers.map(|number| number.trim_start_matches('0')).collect();
-        if numbers.is_empty() { stem.to_lowercase() } else { numbers.join(" ") }
-    };
-    let signatures: Vec<HashSet<String>> = groups.iter().map(|group| group.iter().map(signature).collect()).collect();
+    let signatures: Vec<HashSet<String>> =
+        groups.iter().map(|group| group.iter().map(|entry| case_numbers(entry)).collect()).collect();
     let distinct: HashSet<&String> = signatures.iter().flatten().collect();
     let smallest = signatures.iter().map(HashSet::len).min().unwrap_or(0);
     2 * (signatures.iter().map(HashSet::len).sum::<usize>() - distinct.len()) > smallest
@@ -148,14 +205,20 @@ fn split_folders<'a>(masks: Vec<&'a Entry>, is_top: bool, sets: &mut Vec<Set<'a>
             .push(entry);
     }
     let below = masks.iter().map(|entry| (folder_of(&entry.path[folder.len()..]), stem(&entry.path)));
-    let is_structure = |child: &&str| words(child).iter().any(|word| optic_structure(word).is_some());
+    let is_optic = |child: &&str| words(child).iter().any(|word| optic_structure(word).is_some());
+    let is_structure = |child: &&str| {
+        is_optic(child) || (names_structure_folder(child) && !matches!(hint(child), Some(Hint::Role(_))))
+    };
+    let names_role = |child: &&str| matches!(hint(child), Some(Hint::Role(_)));
+    let hold_structures = children.keys().all(is_structure)
+        || (!is_top && children.keys().filter(|child| is_optic(child)).count() > 1 && !children.keys().any(names_role));
     let child_hints: HashSet<bool> = children.keys().map(|child| hint(child).is_some()).collect();
     let are_cases = children.len() > MAX_SETS
         || (!child_hints.contains(&true) && repeats_in_case_folders(below))
         || children
             .iter()
             .all(|(child, masks)| has_digit(child) && masks.iter().all(|mask| mask.name().contains(child)));
-    let are_sets = children.len() > 1 && !are_cases && !children.keys().all(is_structure) && {
+    let are_sets = children.len() > 1 && !are_cases && !hold_structures && {
         let named_set = hint(folder).is_some_and(|hint| hint != Hint::Role(Role::Prediction));
         (is_top && !named_set) || child_hints.contains(&true) || share_cases(&children.values().collect::<Vec<_>>())
     };
@@ -187,6 +250,9 @@ fn split_names<'a>(folder: &'a str, masks: Vec<&'a Entry>, sets: &mut Vec<Set<'a
     }
     let is_split = (2..=MAX_SETS).contains(&groups.len())
         && groups.keys().any(|tag| hint(tag).is_some())
+        && !are_structures(
+            masks.iter().map(|entry| stem(&entry.path)).filter(|stem| !matches!(hint(stem), Some(Hint::Role(_)))),
+        )
         && (share_cases(&groups.values().collect::<Vec<_>>())
             || masks.iter().all(|entry| !has_digit(stem(&entry.path))));
     if is_split {

@@ -9,11 +9,12 @@ use crate::formats::{self, Axes, MaskOptions, write};
 use crate::intake::{CaseFiles, OpticCase, Reading, read_optic};
 use crate::optic::outline::{self, OpticMask, Point};
 use crate::parallel;
-use crate::quality::features::{Network, pixel_features};
+#[cfg(feature = "onnx")]
+use crate::quality::features::Network;
+use crate::quality::features::pixel_features;
 use crate::quality::set::MAX_SAMPLES;
 use crate::quality::{FeatureOrigin, OnProgress, QualityError, SampleSet, SampleValues};
 use crate::text::path::has_extension;
-#[cfg(feature = "onnx")]
 
 /// What images and masks are turned into. Matrices and saved features are read as they are.
 pub enum Extractor {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::folds;
 use super::options::PoolOptions;
-use super::sites::structure_key;
+use crate::anatomy::structure_key;
 use crate::problem::NameKind;
 use crate::study::first_seen::FirstSeen;
 use crate::study::sheet::Sheet;

@@ -3,23 +3,14 @@
 use std::collections::HashMap;
 
 use super::folds;
+use crate::anatomy::structure_key;
 use crate::cases::cells::agree;
 use crate::metrics::Measure;
-use crate::optic::optic_structure;
 use crate::study::first_seen::FirstSeen;
 use crate::study::sheet::Sheet;
 
 /// Tools round a size differently.
 const SIZE_TOLERANCE: f64 = 1e-3;
-
-/// A structure's name without its spelling, so that `Left Kidney` is `left_kidney` and `OC` is `cup`.
-pub(super) fn structure_key(name: &str) -> String {
-    if !name.contains(char::is_alphabetic) {
-        return name.into();
-    }
-    let letters = name.replace([' ', '_', '-'], "").to_lowercase();
-    optic_structure(&letters).map_or(letters, String::from)
-}
 
 /// What a table says of one case, by which two tables' cases of one id can be told apart.
 struct Known<'a> {

@@ -1,16 +1,16 @@
-import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import type { Plan } from "segfair/internal";
 import { Checkbox } from "../../components/Checkbox";
 import { OptionalNumber } from "../../components/Input";
 import { Select } from "../../components/Select";
-import { choose } from "../state";
+import { choices, choose } from "../state";
 import { Section } from "./Section";
 
-const resizes = [
+export const resizes = [
   [undefined, "Count as failed"],
   ["nearest", "Scale to the truth’s size"],
   ["crop", "Crop the truth’s centre, as FairSeg does"],
+  ["place", "Leave each where its header places it"],
 ] as const;
 
 const axisOrders = [
@@ -20,12 +20,11 @@ const axisOrders = [
 ] as const;
 
 export function Geometry({ confirmed }: Plan): JSX.Element {
-  const sides = useSignal<(number | undefined)[]>(confirmed.spacing_mm ?? [undefined, undefined, undefined]);
+  const sides = choices.value.spacing_mm ?? [undefined, undefined, undefined];
 
   function setSide(axis: number, mm: number | undefined): void {
-    sides.value = sides.value.with(axis, mm);
-    const [x, y, z] = sides.value;
-    choose({ spacing_mm: x === undefined || y === undefined ? undefined : [x, y, z ?? 1] });
+    const [x, y, z] = sides.with(axis, mm);
+    choose({ spacing_mm: [x, y, z] });
   }
 
   return (
@@ -51,7 +50,7 @@ export function Geometry({ confirmed }: Plan): JSX.Element {
             label={`${name} spacing, mm`}
             min={0}
             placeholder="from files"
-            value={sides.value[axis]}
+            value={sides[axis]}
             onChange={(mm) => setSide(axis, mm)}
           />
         ))}

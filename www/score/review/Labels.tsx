@@ -1,11 +1,13 @@
 // Each side's values, what they are taken to mean, and a picture to check that by.
+import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import type { Plan, SideChoice, SideSummary } from "segfair/internal";
 import { Checkbox } from "../../components/Checkbox";
 import { Input, OptionalNumber } from "../../components/Input";
 import { colours, seriesColour } from "../../components/palette";
 import { named, Select } from "../../components/Select";
-import { chooseForSide } from "../state";
+import { choices, choose, chooseForSides } from "../state";
+import { giveMeaning, keepsAStructure } from "./meanings";
 import { Section } from "./Section";
 
 const listedLabels = 40;
@@ -13,6 +15,7 @@ const backgroundColour = "#14171a";
 
 const encodings = [
   [undefined, "Found from the files"],
+  ["any", "Every value but 0 is one structure"],
   ["optic", "Optic: 1 rim, 2 cup"],
   ["fairseg", "FairSeg: −1 rim, −2 cup"],
   ["refuge", "REFUGE: 128 rim, 0 cup"],
@@ -41,20 +44,14 @@ function Picture({ side: { name, thumbnail, is_soft }, labelColours }: Props): J
   );
 }
 
-/** Gives one value these structures, and the others those that they have. */
-function giveMeaning(side: SideSummary, changed: string, given: string[]): void {
-  const items = side.labels.flatMap(({ value, structures }) => {
-    const names = (value === changed ? given : structures).filter((name) => name.trim());
-    return (names.length > 0 ? names : ["background"]).map((name) => `${name}=${value}`);
-  });
-  chooseForSide(side.name, { labels: items.join(","), threshold: undefined });
-}
+const namesIn = (text: string): string[] => text.split(",").flatMap((name) => name.trim() || []);
 
 /** A value may belong to several structures, with commas between them. */
 function LabelFields({ side, labelColours }: Props): JSX.Element {
+  const shownCount = useSignal(listedLabels);
   return (
     <ul class="label-fields">
-      {side.labels.slice(0, listedLabels).map(({ value, structures }, index) => (
+      {side.labels.slice(0, shownCount.value).map(({ value, structures }, index) => (
         <li key={value} class="label-field">
           {!side.is_soft && <span class="swatch" style={{ background: labelColours[index] }} />}
           <code>{value}</code>
@@ -62,11 +59,20 @@ function LabelFields({ side, labelColours }: Props): JSX.Element {
             aria-label={`Meaning of ${value} in ${side.name}`}
             placeholder="background"
             value={structures.join(", ")}
-            onChange={(text) => giveMeaning(side, value, text.split(","))}
+            problemWith={(text) =>
+              keepsAStructure(side, value, namesIn(text)) ? undefined : "At least one value has to be a structure."
+            }
+            onChange={(text) => giveMeaning(side, value, namesIn(text))}
           />
         </li>
       ))}
-      {side.labels.length > listedLabels && <li class="muted">and {side.labels.length - listedLabels} more</li>}
+      {side.labels.length > shownCount.value && (
+        <li>
+          <button class="link" onClick={() => (shownCount.value = Infinity)}>
+            Show all {side.labels.length} labels
+          </button>
+        </li>
+      )}
     </ul>
   );
 }
@@ -81,7 +87,7 @@ function PartValues({ side }: Props): JSX.Element {
         <Checkbox
           key={value}
           class="chip"
-          disabled={side.threshold !== undefined}
+          disabled={side.threshold !== undefined || !keepsAStructure(side, value, [])}
           checked={structures.length > 0}
           onChange={(isIn) => giveMeaning(side, value, isIn ? anyName : [])}
         >
@@ -94,6 +100,7 @@ function PartValues({ side }: Props): JSX.Element {
 
 function SideCard({ side, labelColours, chosen }: Props & { chosen: SideChoice | undefined }): JSX.Element {
   const { name, labels, parts, threshold, axes_options, key_options } = side;
+  const change = (changes: Omit<SideChoice, "side">): void => chooseForSides([[side, changes]]);
   const hasLevels = !side.is_soft || labels.length > 1;
   const Values = parts.length > 0 ? PartValues : LabelFields;
   return (
@@ -114,7 +121,7 @@ function SideCard({ side, labelColours, chosen }: Props & { chosen: SideChoice |
               label="Threshold"
               aria-label={`Threshold of ${name}`}
               value={threshold}
-              onChange={(from) => chooseForSide(name, { threshold: from })}
+              onChange={(from) => change({ threshold: from })}
             />
           )}
           {parts.length === 0 && (
@@ -126,7 +133,7 @@ function SideCard({ side, labelColours, chosen }: Props & { chosen: SideChoice |
                   ? encodings
                   : [...encodings, [chosen?.labels, "As listed"]]
               }
-              onChange={(spec) => chooseForSide(name, { labels: spec, threshold: undefined })}
+              onChange={(spec) => change({ labels: spec, threshold: undefined })}
             />
           )}
           {axes_options.length > 0 && (
@@ -134,7 +141,7 @@ function SideCard({ side, labelColours, chosen }: Props & { chosen: SideChoice |
               label="Each array is"
               value={chosen?.axes}
               options={axes_options.map(({ axes, description }) => [axes, description])}
-              onChange={(axes) => chooseForSide(name, { axes })}
+              onChange={(axes) => change({ axes })}
             />
           )}
           {key_options.length > 0 && (
@@ -142,7 +149,7 @@ function SideCard({ side, labelColours, chosen }: Props & { chosen: SideChoice |
               label="The mask is the array"
               value={chosen?.key}
               options={named(key_options)}
-              onChange={(key) => chooseForSide(name, { key })}
+              onChange={(key) => change({ key })}
             />
           )}
         </div>
@@ -173,6 +180,16 @@ export function Labels({ sides, confirmed }: Plan): JSX.Element {
           />
         ))}
       </div>
+      <p>
+        <label class="inline-field">
+          True labels that count on neither side{" "}
+          <Input
+            placeholder="such as 255"
+            value={choices.value.ignored_labels?.join(", ") ?? ""}
+            onChange={(text) => choose({ ignored_labels: namesIn(text) })}
+          />
+        </label>
+      </p>
     </Section>
   );
 }

@@ -18,11 +18,11 @@ const roles = [
 export function Sources({ plan }: { plan: Plan }): JSX.Element {
   const { sources } = plan;
   function change(changed: SourceSummary, others?: Choices): void {
-    const truths = sources.filter(({ role }) => role === "truth");
-    // Naming another set as the truth most often means that two were the wrong way round.
-    const demoted = changed.role === "truth" && truths.length === 1 && sources.length === 2 ? truths[0] : undefined;
+    // Of two sets with the same cases, only one can be the truth.
+    const isDemoted = ({ role, name }: SourceSummary): boolean =>
+      changed.role === "truth" && role === "truth" && (changed.rivals.includes(name) || sources.length === 2);
     const updated = sources.map((source) =>
-      source.name === changed.name ? changed : source === demoted ? { ...source, role: "prediction" as const } : source,
+      source.name === changed.name ? changed : isDemoted(source) ? { ...source, role: "prediction" as const } : source,
     );
     choose({ ...others, sources: updated.map(({ name, role, method }) => ({ source: name, role, method })) });
   }
