@@ -185,3 +185,26 @@ test("an nnU-Net folder, dropped untouched, is one method with the structures' n
   const table = page.getByRole("region", { name: "All cases" }).getByRole("table").first();
   await expect(table).toContainText(/Anterior.*0\.8978.*Posterior.*0\.8802/);
 });
+
+test("a pair is made by its file's name, the last name cannot be cleared, and an obstacle stays in sight", async ({
+  page,
+}) => {
+  const cohort = exampleCohort(4);
+  renameSync(cohort("baseline/eye_00002.png"), cohort("baseline/second try.png"));
+  await dropFiles(page, ["truth", "baseline"].map(cohort));
+  await enter(page, "Prediction of baseline for eye_00002", "second try.png");
+  await expect(scoreButton(page)).toHaveText("Score 4 cases");
+  await enter(page, "Meaning of 1 in truth", "");
+  await expect(page.getByLabel("Meaning of 1 in baseline")).toHaveValue("");
+  await enter(page, "Meaning of 2 in truth", "");
+  await expect(page.getByLabel("Meaning of 2 in truth")).toHaveJSProperty("validity.valid", false);
+  await enter(page, "Meaning of 2 in truth", "cup");
+  await enter(page, "Slice spacing", "3");
+  await expect(page.getByRole("alert")).toContainText("none is given between columns");
+  await expect(page.getByRole("alert")).toBeInViewport();
+});
+
+test("the question on sizes says that confirming scales", async ({ page }) => {
+  await dropFiles(page, [scenario("enlarge")]);
+  await expect(page.getByText("Proposed: scale to the truth’s size.")).toBeVisible();
+});

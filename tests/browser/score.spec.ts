@@ -184,6 +184,11 @@ test("settings saved in the page replay in the page and on the command line", as
   await score(page, [...inputs, cohort("settings.json")]);
   expect(await analysis()).toEqual(first);
   await expect(page.getByText("saved for other files")).toHaveCount(0);
+  await page.getByText("Metrics, patients and conventions").click();
+  await page.getByLabel("Equity formula").selectOption('"sd"');
+  await expect(page.getByText(/sum of/)).toHaveCount(0);
+  await dropFiles(page, [cohort("settings.json")]);
+  await expect(page.getByText(/sum of/).first()).toBeVisible();
 
   await page.getByRole("button", { name: "Start over" }).click();
   copyFileSync(cohort("rebalanced/eye_00001.png"), cohort("baseline/eye_00001.png"));

@@ -37,6 +37,7 @@ fn labels_that_fit_better_under_other_numbers() {
 fn the_user_may_answer_that_the_model_is_that_bad() {
     let scenario = cohort("that-bad", &[("truth", eye_png(0, [0, 1, 2])), ("pred", eye_png(0, [0, 2, 1]))]);
     assert!(scenario.refusal("").ends_with("give --as-read"));
+    assert_eq!(dice_values(&read_scores(&scenario.path("command.csv"))), [0.0; 6]);
     assert_eq!(dice_values(&scenario.on_command_line("--as-read")), [0.0; 6]);
 }
 

@@ -1,6 +1,7 @@
 //! Folders as tools and data sets leave them.
 
 use segfair::internal::cases::words::Role;
+use segfair::internal::formats::write;
 use segfair::internal::intake::{Choices, SideChoice, SourceChoice};
 use segfair::internal::metrics::Status;
 use segfair::internal::study::Study;
@@ -236,4 +237,16 @@ fn a_dangling_link_stops_nothing() {
     let scenario = Scenario::new("dangling", ["truth/1.png", "pred/1.png"].map(|path| (path, disc(0))));
     std::os::unix::fs::symlink("gone", scenario.path("files/truth/latest")).unwrap();
     assert_eq!(dice_values(&scenario.on_command_line("")), [1.0]);
+}
+
+#[test]
+fn the_array_to_read_is_asked_for() {
+    let array = |shift| npy(&[HEIGHT as usize, WIDTH as usize], recoded(&eye(shift), &[0_u8, 1, 1]));
+    let scenario = Scenario::pair(
+        "two-arrays",
+        ("png", disc(0)),
+        ("npz", write::npz([("first", array(0)), ("second", array(3))])),
+    );
+    assert!(scenario.refusal("").contains("--key: first, second"));
+    assert_eq!(dice_values(&scenario.on_command_line("--key second")), [dice_between([0, 3], &[1, 2])]);
 }

@@ -84,11 +84,15 @@ impl OutputArguments {
         notes.into_iter().filter(|_| !self.shareable).for_each(|note| tell(&note));
     }
 
+    /// `None` unless they were asked for.
+    pub fn save_per_case(&self, study: &Study, options: &AnalysisOptions) -> Option<Result<()>> {
+        self.per_case.as_ref().map(|path| save(path, per_case_csv(study, options.hd95_in_force()).as_bytes()))
+    }
+
     /// Tries every output, whatever becomes of the others. The per-case scores go first.
     pub fn write(&self, study: &Study, settings: &Settings) -> Result<()> {
         let options = &settings.analysis;
-        let per_case =
-            self.per_case.iter().map(|path| save(path, per_case_csv(study, options.hd95_in_force()).as_bytes()));
+        let per_case = self.save_per_case(study, options).into_iter();
         let saved_settings = self.save_settings.iter().map(|path| save(path, settings.to_json().as_bytes()));
         let mut outcomes: Vec<Result<()>> = per_case.chain(saved_settings).collect();
         match Analyser::new(study, options) {

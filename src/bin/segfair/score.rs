@@ -190,7 +190,6 @@ impl ScoreArguments {
             spacing_mm: self.spacing.or(base.spacing_mm),
             nsd_tolerance: self.nsd_tolerance.or(base.nsd_tolerance),
             as_read: self.as_read || base.as_read,
-            ask_anatomy: false,
             ..base
         };
         choices.ignored_labels.extend(self.ignore_label.iter().map(Label::to_string));
@@ -257,7 +256,12 @@ pub fn run(arguments: &ScoreArguments) -> Result<()> {
         let progress = Progress::new("Scoring", jobs.len());
         jobs.par_iter().map(|job| score_job(recipe, job, &disk)).inspect(|_| progress.advance()).collect()
     })?;
-    let study = session.study(&choices).map_err(|doubt| for_one_method(doubt, &plan))?;
+    let study = session.run()?.study(choices.missing);
+    if let Some(doubt) = session.doubt().filter(|_| !choices.as_read) {
+        // The run may have been long, and the reading may be right after all.
+        arguments.outputs.save_per_case(&study, &options).transpose()?;
+        bail!(for_one_method(doubt.problem, &plan));
+    }
     drop(session);
 
     arguments.outputs.tell_notes(notes(last_plan.as_ref().unwrap_or(&plan), &study));

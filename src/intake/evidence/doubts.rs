@@ -83,6 +83,10 @@ impl Doubter<'_> {
             choices.side_mut(self.name(changed)).labels = Some(spec.clone());
         }
         let remedy = Remedy::Labels { side: side.map(|side| self.name(side).into()), proposal: Some(spec.to_string()) };
+        // A structure that is made of others, as the disc is, has no label to change.
+        if self.spec(side.unwrap_or(about)).is_some_and(|own| own == spec) {
+            return self.unexplained(cause, about);
+        }
         Doubt { problem: Problem::new(cause).in_file(self.name(about)).with_remedy(remedy), proposal: Some(choices) }
     }
 

@@ -53,8 +53,14 @@ pub fn propose(evidence: &[SideEvidence], soft_threshold: Option<f32>, expect_op
             by_colour,
         })
         .collect();
-    // What is said of the truth goes before a guess about a set that has the same values.
-    let given = evidence[0].choice.labels.as_ref();
+    // What is said of one set goes before a guess about another that has the same values. But where a prediction's cup
+    // is said to lie, the truth's own nesting is better evidence for the truth.
+    let is_not_optic = |spec: &&LabelSpec| spec.structures.iter().all(|(name, _)| name != CUP);
+    let given = evidence[0]
+        .choice
+        .labels
+        .as_ref()
+        .or_else(|| evidence.iter().filter_map(|side| side.choice.labels.as_ref()).find(is_not_optic));
     let is_covered = |side: &Side| {
         side.evidence.choice.labels.is_none()
             && side.evidence.parts.is_empty()

@@ -102,7 +102,7 @@ export function SharingDialog({ keptNames, onKeep, onSave, onClose }: Props): JS
     const outdated = new AbortController();
     sharedNames(keptNames).then(
       (found) => outdated.signal.aborted || ([names.value, failure.value] = [found, undefined]),
-      (thrown) => outdated.signal.aborted || (failure.value = thrown instanceof Cancelled ? problem.peek() : thrown),
+      (thrown: unknown) => outdated.signal.aborted || (failure.value = thrown instanceof Cancelled ? problem.peek() : thrown),
     );
     return () => outdated.abort();
   }, [keptNames, analysisOptions.value]);
