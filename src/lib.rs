@@ -14,6 +14,8 @@ mod analyse;
 mod anatomy;
 mod cases;
 mod check;
+#[cfg(feature = "cli")]
+mod cli;
 mod example;
 mod fairness;
 mod files;
@@ -104,4 +106,6 @@ pub mod internal {
     }
 
     open!(cases check example fairness files formats generate intake mask metrics optic problem quality report scoring settings study text);
+    #[cfg(feature = "cli")]
+    open!(cli);
 }

@@ -5,25 +5,24 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use rayon::prelude::*;
-use segfair::internal::cases::words::Role;
-use segfair::internal::fairness::Analyser;
-use segfair::internal::files::{Entry, FileProblem, list};
-use segfair::internal::formats::{self, Axes};
-use segfair::internal::intake::{
-    Choices, Cohort, Label, LabelSpec, MissingRule, Plan, Source, TRUTH, TableChoice, method_name,
-};
-use segfair::internal::mask::Resize;
-use segfair::internal::scoring::{Run, Session, score_job};
-use segfair::internal::settings::Settings;
-use segfair::internal::study::Study;
-use segfair::{AnalysisOptions, Problem, Remedy};
 
-use crate::analysis::{AnalysisArguments, read_settings};
-use crate::compare::parse_rename;
-use crate::disk::Disk;
-use crate::progress::Progress;
-use crate::remedy::worded;
-use crate::reporting::OutputArguments;
+use super::Exit;
+use super::analysis::{AnalysisArguments, read_settings};
+use super::compare::parse_rename;
+use super::disk::Disk;
+use super::progress::Progress;
+use super::remedy::worded;
+use super::reporting::OutputArguments;
+use crate::cases::words::Role;
+use crate::fairness::Analyser;
+use crate::files::{Entry, FileProblem, list};
+use crate::formats::{self, Axes};
+use crate::intake::{Choices, Cohort, Label, LabelSpec, MissingRule, Plan, Source, TRUTH, TableChoice, method_name};
+use crate::mask::Resize;
+use crate::scoring::{Run, Session, score_job};
+use crate::settings::Settings;
+use crate::study::Study;
+use crate::{AnalysisOptions, Problem, Remedy};
 
 const LISTED_FAILURES: usize = 20;
 
@@ -226,7 +225,7 @@ impl ScoreArguments {
     }
 }
 
-pub fn run(arguments: &ScoreArguments) -> Result<()> {
+pub fn run(arguments: &ScoreArguments) -> Result<Exit> {
     let saved = arguments.settings.as_deref().map(read_settings).transpose()?;
     let options = arguments.analysis.options(saved.as_ref().map(|saved| saved.analysis.clone()).unwrap_or_default())?;
     rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0)).build_global()?;
@@ -270,7 +269,7 @@ pub fn run(arguments: &ScoreArguments) -> Result<()> {
         bail!("no case could be scored. {first}");
     }
     let is_decided = choices.missing.is_some();
-    arguments.outputs.write(&study, &Settings::new(choices, options, study.input_hashes.clone()))?;
+    let exit = arguments.outputs.write(&study, &Settings::new(choices, options, study.input_hashes.clone()))?;
     if let Some(difference) = saved.and_then(|saved| saved.difference(&study.input_hashes)) {
         bail!("{difference}. Give the same files, or leave out --settings");
     }
@@ -279,7 +278,7 @@ pub fn run(arguments: &ScoreArguments) -> Result<()> {
             "{first}. The other cases were scored, and failed predictions count as missed. Confirm that with \
              --missing zero, or leave them out with --missing skip"
         ),
-        None => Ok(()),
+        None => Ok(exit),
     }
 }
 

@@ -4,7 +4,8 @@ use std::io::{Error, ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
-use segfair::internal::text::escape;
+
+use crate::text::escape;
 
 pub fn unreadable(path: &Path, error: &Error) -> anyhow::Error {
     anyhow!("{}: {error}. Check the path and its permissions", path.display())

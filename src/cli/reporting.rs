@@ -4,19 +4,20 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use segfair::internal::fairness::Analyser;
-use segfair::internal::fairness::sharing::{SharedName, SharedNames};
-use segfair::internal::report::document::Document;
-use segfair::internal::report::{self, ExportFormat};
-use segfair::internal::settings::Settings;
-use segfair::internal::study::{Study, per_case_csv};
-use segfair::internal::text::counted;
-use segfair::internal::text::path::has_extension;
-use segfair::results::Analysis;
-use segfair::{AnalysisOptions, KeptName};
 
-use crate::io::{print, tell};
-use crate::outputs::{self, save};
+use super::Exit;
+use super::io::{print, tell};
+use super::outputs::{self, save};
+use crate::fairness::Analyser;
+use crate::fairness::sharing::{SharedName, SharedNames};
+use crate::report::document::Document;
+use crate::report::{self, ExportFormat};
+use crate::results::Analysis;
+use crate::settings::Settings;
+use crate::study::{Study, per_case_csv};
+use crate::text::counted;
+use crate::text::path::has_extension;
+use crate::{AnalysisOptions, KeptName};
 
 #[derive(Args)]
 pub struct OutputArguments {
@@ -90,7 +91,7 @@ impl OutputArguments {
     }
 
     /// Tries every output, whatever becomes of the others. The per-case scores go first.
-    pub fn write(&self, study: &Study, settings: &Settings) -> Result<()> {
+    pub fn write(&self, study: &Study, settings: &Settings) -> Result<Exit> {
         let options = &settings.analysis;
         let per_case = self.save_per_case(study, options).into_iter();
         let saved_settings = self.save_settings.iter().map(|path| save(path, settings.to_json().as_bytes()));
@@ -99,7 +100,7 @@ impl OutputArguments {
             Ok(analyser) => outcomes.extend(self.write_analysis(&analyser)),
             Err(problem) => outcomes.push(Err(problem.into())),
         }
-        outputs::first_failure(outcomes)
+        outputs::first_failure(outcomes).map(|()| Exit::Done)
     }
 
     fn write_analysis(&self, analyser: &Analyser) -> Vec<Result<()>> {

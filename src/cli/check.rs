@@ -3,16 +3,16 @@
 use std::fs::File;
 use std::io::{Read, stdin};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
-use segfair::internal::check::{self, CheckRule, CheckVerdict, CohortMeans, GroupSizes, MAX_INPUT_BYTES};
-use segfair::internal::fairness::AnalysisOptions;
-use segfair::internal::study::PoolOptions;
-use segfair::internal::text::escape;
 
-use crate::io::{print, unreadable};
-use crate::score_tables;
+use super::Exit;
+use super::io::{print, unreadable};
+use super::score_tables;
+use crate::check::{self, CheckRule, CheckVerdict, CohortMeans, GroupSizes, MAX_INPUT_BYTES};
+use crate::fairness::AnalysisOptions;
+use crate::study::PoolOptions;
+use crate::text::escape;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 consistent, 1 findings, 2 an error or a table that was not understood.")]
@@ -52,7 +52,7 @@ fn read_cohort(files: &[String]) -> Result<CohortMeans> {
     CohortMeans::new(&pooled.study, &AnalysisOptions::default()).with_context(|| files[0].clone())
 }
 
-pub fn run(arguments: Arguments) -> Result<ExitCode> {
+pub fn run(arguments: Arguments) -> Result<Exit> {
     let name = arguments.table.as_ref().map_or("the example".into(), |path| escape::line(&path.to_string_lossy()));
     let bytes = match &arguments.table {
         Some(path) => read_input(path).map_err(|error| unreadable(path, &error))?,
@@ -86,8 +86,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     };
     print(&text)?;
     match report.verdict {
-        CheckVerdict::Consistent => Ok(ExitCode::SUCCESS),
-        CheckVerdict::Findings => Ok(ExitCode::FAILURE),
+        CheckVerdict::Consistent => Ok(Exit::Done),
+        CheckVerdict::Findings => Ok(Exit::Findings),
         CheckVerdict::NotUnderstood | CheckVerdict::NothingToCheck => {
             bail!("{name}: {} The report says what was not checked, and why", report.summary)
         }

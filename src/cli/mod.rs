@@ -17,10 +17,20 @@ mod score_tables;
 mod train;
 mod training_masks;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
-use segfair::Problem;
+
+use crate::Problem;
+
+/// The exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    /// A checked table has findings, or a criterion is not met.
+    Findings = 1,
+    Failed = 2,
+}
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -47,11 +57,11 @@ enum Command {
     Sample(sample::Arguments),
 }
 
-fn run(command: Command) -> anyhow::Result<ExitCode> {
+fn run(command: Command) -> anyhow::Result<Exit> {
     match command {
-        Command::Score(arguments) => score::run(&arguments).map(|()| ExitCode::SUCCESS),
-        Command::Example(arguments) => example::run(&arguments).map(|()| ExitCode::SUCCESS),
-        Command::Compare(arguments) => compare::run(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Score(arguments) => score::run(&arguments),
+        Command::Example(arguments) => example::run(&arguments).map(|()| Exit::Done),
+        Command::Compare(arguments) => compare::run(&arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Quality(arguments) => quality::run(&arguments),
         Command::Train(arguments) => train::run(arguments),
@@ -67,18 +77,19 @@ fn message(error: &anyhow::Error) -> String {
     error.chain().map(part).collect::<Vec<_>>().join(": ")
 }
 
-fn main() -> ExitCode {
-    let outcome = match Arguments::try_parse() {
+/// The first argument is the program's name.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> Exit {
+    let outcome = match Arguments::try_parse_from(arguments) {
         Ok(arguments) => run(arguments.command),
         Err(help) if !help.use_stderr() => help.exit(),
         // It repeats the argument at fault, which may be a file's name.
         Err(error) => {
             error.to_string().lines().for_each(io::tell);
-            return ExitCode::from(2);
+            return Exit::Failed;
         }
     };
     outcome.unwrap_or_else(|error| {
         io::tell(&format!("segfair: {}", message(&error)));
-        ExitCode::from(2)
+        Exit::Failed
     })
 }

@@ -1,20 +1,20 @@
 //! `segfair train`: a diffusion model from cup and disc masks.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use segfair::internal::generate::{
+
+use super::Exit;
+use super::io::print;
+use super::outputs;
+use super::training_masks::{describe_copies, read_cases};
+use crate::generate::{
     CopyCheck, DEFAULT_TRAINING_STEPS, Model, ModelSource, PHANTOM_ATTRIBUTE, SampleSettings, Trainer, TrainingCase,
     phantoms,
 };
-use segfair::internal::intake::LabelSpec;
-use segfair::internal::text::escape;
-
-use crate::io::print;
-use crate::outputs;
-use crate::training_masks::{describe_copies, read_cases};
+use crate::intake::LabelSpec;
+use crate::text::escape;
 
 const PROGRESS_LINES: u32 = 10;
 const COPY_CHECK_SAMPLES: u32 = 200;
@@ -45,7 +45,7 @@ pub struct Arguments {
     out: PathBuf,
 }
 
-pub fn run(arguments: Arguments) -> Result<ExitCode> {
+pub fn run(arguments: Arguments) -> Result<Exit> {
     let Arguments { steps, seed, out, .. } = &arguments;
     outputs::check([out.as_path()], [])?;
     let (cases, attribute, source) = match &arguments.masks {
@@ -79,7 +79,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     if source == ModelSource::UserMasks {
         eprintln!("The model derives from your masks and may reveal them. Share it as you would the masks themselves");
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(Exit::Done)
 }
 
 fn check_for_copies(model: &Model, cases: &[TrainingCase]) -> Result<String> {

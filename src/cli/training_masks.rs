@@ -4,13 +4,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use segfair::internal::files;
-use segfair::internal::generate::{CopyCheck, SampleRecord, TrainingCase, TrainingFiles};
-use segfair::internal::intake::LabelSpec;
-use segfair::internal::text::escape;
 
-use crate::disk::Disk;
-use crate::outputs;
+use super::disk::Disk;
+use super::outputs;
+use crate::files;
+use crate::generate::{CopyCheck, SampleRecord, TrainingCase, TrainingFiles};
+use crate::intake::LabelSpec;
+use crate::text::escape;
 
 /// The usable masks, and the name of the column that their groups come from. The others are named on stderr.
 /// An `output` is checked against the files before they are read.

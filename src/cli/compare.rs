@@ -5,20 +5,21 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
-use segfair::internal::cases::TableFile;
-use segfair::internal::files::list;
-use segfair::internal::intake::{Choices, MissingRule};
-use segfair::internal::report::prose;
-use segfair::internal::settings::Settings;
-use segfair::internal::study::PoolOptions;
-use segfair::internal::text::some_of;
-use segfair::{NameKind, Problem, Remedy, Rename};
 
-use crate::analysis::{AnalysisArguments, read_settings};
-use crate::disk::Disk;
-use crate::reporting::OutputArguments;
-use crate::score::named_path;
-use crate::score_tables;
+use super::Exit;
+use super::analysis::{AnalysisArguments, read_settings};
+use super::disk::Disk;
+use super::reporting::OutputArguments;
+use super::score::named_path;
+use super::score_tables;
+use crate::cases::TableFile;
+use crate::files::list;
+use crate::intake::{Choices, MissingRule};
+use crate::report::prose;
+use crate::settings::Settings;
+use crate::study::PoolOptions;
+use crate::text::some_of;
+use crate::{NameKind, Problem, Remedy, Rename};
 
 #[derive(Args)]
 pub struct CompareArguments {
@@ -101,7 +102,7 @@ fn read_case_tables(paths: &[PathBuf], disk: &mut Disk) -> Result<Vec<TableFile>
     Ok(tables)
 }
 
-pub fn run(arguments: &CompareArguments) -> Result<()> {
+pub fn run(arguments: &CompareArguments) -> Result<Exit> {
     let saved = arguments.settings.as_deref().map(read_settings).transpose()?;
     let options = arguments.analysis.options(saved.as_ref().map(|saved| saved.analysis.clone()).unwrap_or_default())?;
     let missing = arguments.missing.or(saved.as_ref().and_then(|saved| saved.reading.missing));
@@ -131,9 +132,9 @@ pub fn run(arguments: &CompareArguments) -> Result<()> {
     let study = pooled.study;
     arguments.outputs.tell_notes(prose::particulars(&study.failed_cases, &study.notes));
     let settings = Settings::new(Choices { missing, ..Choices::default() }, options, study.input_hashes.clone());
-    arguments.outputs.write(&study, &Settings { pooling: Some(pooling), ..settings })?;
+    let exit = arguments.outputs.write(&study, &Settings { pooling: Some(pooling), ..settings })?;
     match saved.and_then(|saved| saved.difference(&study.input_hashes)) {
         Some(difference) => bail!("{difference}. Give the same tables, or leave out --settings"),
-        None => Ok(()),
+        None => Ok(exit),
     }
 }

@@ -3,15 +3,15 @@
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use segfair::internal::cases::TableFile;
-use segfair::internal::formats::table::{MAX_TABLE_BYTES, TableError};
-use segfair::internal::formats::{FileKind, kind};
-use segfair::internal::study::{Content, PoolOptions, Pooled, ScoreFiles, Sheet, TableNames, is_score_file_name, pool};
-use segfair::{NameKind, Rename};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::io::read_file;
-use crate::score::named_path;
+use super::io::read_file;
+use super::score::named_path;
+use crate::cases::TableFile;
+use crate::formats::table::{MAX_TABLE_BYTES, TableError};
+use crate::formats::{FileKind, kind};
+use crate::study::{Content, PoolOptions, Pooled, ScoreFiles, Sheet, TableNames, is_score_file_name, pool};
+use crate::{NameKind, Rename};
 
 /// nnU-Net's `dataset.json` lies in the run's folder, above `fold_0/validation`.
 const FOLDERS_UP_TO_LABEL_NAMES: usize = 3;

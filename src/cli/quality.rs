@@ -1,23 +1,23 @@
 //! `segfair quality`
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use segfair::internal::cases::PatientSource;
-use segfair::internal::files;
-use segfair::internal::formats::Axes;
-use segfair::internal::intake::{LabelSpec, SideChoice};
-use segfair::internal::quality::features::{Network, Preprocessing};
-use segfair::internal::quality::intake::saved::Packed;
-use segfair::internal::quality::intake::{Extractor, SetLayout, SetPlan, read_set};
-use segfair::internal::quality::{CaseTable, GroupChoice, QualityOptions, QualityRun, QualityWork, SampleSet, SetSide};
-use segfair::internal::text::escape;
 
-use crate::disk::Disk;
-use crate::io::{make_folder, print, read_file};
-use crate::outputs;
-use crate::progress::Progress;
+use super::Exit;
+use super::disk::Disk;
+use super::io::{make_folder, print, read_file};
+use super::outputs;
+use super::progress::Progress;
+use crate::cases::PatientSource;
+use crate::files;
+use crate::formats::Axes;
+use crate::intake::{LabelSpec, SideChoice};
+use crate::quality::features::{Network, Preprocessing};
+use crate::quality::intake::saved::Packed;
+use crate::quality::intake::{Extractor, SetLayout, SetPlan, read_set};
+use crate::quality::{CaseTable, GroupChoice, QualityOptions, QualityRun, QualityWork, SampleSet, SetSide};
+use crate::text::escape;
 
 const FEATURE_FILE_NAMES: [&str; 2] = ["real-features.zip", "generated-features.zip"];
 
@@ -87,7 +87,7 @@ pub struct Arguments {
     json: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+pub fn run(arguments: &Arguments) -> Result<Exit> {
     let &Arguments { k, draws, baseline_size, seed, .. } = arguments;
     let options = QualityOptions { k, draws, baseline_size, seed, ..QualityOptions::default() };
     options.check()?;
@@ -160,7 +160,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let report = run.finish()?;
     report.notes().for_each(|note| eprintln!("note: {}", escape::line(note)));
     outcomes.push(print(&if arguments.json { report.to_json() } else { report.to_text() }));
-    outputs::first_failure(outcomes).map(|()| ExitCode::SUCCESS)
+    outputs::first_failure(outcomes).map(|()| Exit::Done)
 }
 
 fn read(plan: &SetPlan, extractor: &Extractor, disk: &Disk) -> Result<SampleSet> {

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use segfair::internal::example::example_files;
 
-use crate::io::{make_folder, tell, write_file};
+use super::io::{make_folder, tell, write_file};
+use crate::example::example_files;
 
 #[derive(Args)]
 pub struct ExampleArguments {

@@ -1,8 +1,8 @@
 //! Each remedy as the flag that applies it.
 
-use segfair::internal::intake::TRUTH;
-use segfair::internal::text::some_of;
-use segfair::{NameKind, Problem, Remedy, Rename};
+use crate::intake::TRUTH;
+use crate::text::some_of;
+use crate::{NameKind, Problem, Remedy, Rename};
 
 pub fn worded(problem: &Problem) -> String {
     problem.worded(words)

@@ -5,10 +5,11 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use segfair::internal::files::{Entry, GivenFile, Store, list};
-use segfair::internal::formats::{FileKind, kind};
-use segfair::internal::intake::DATASET_FILE;
 use walkdir::{DirEntry, WalkDir};
+
+use crate::files::{Entry, GivenFile, Store, list};
+use crate::formats::{FileKind, kind};
+use crate::intake::DATASET_FILE;
 
 #[derive(Default)]
 pub struct Disk {

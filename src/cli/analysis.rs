@@ -4,13 +4,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use segfair::internal::settings::Settings;
-use segfair::{
+
+use super::io::read_file;
+use crate::settings::Settings;
+use crate::{
     AnalysisOptions, ChosenGroups, ColumnBins, EmptyMaskRule, EquityFormula, Hd95Variant, KeptName, Metric,
     PatientSource,
 };
-
-use crate::io::read_file;
 
 #[derive(Args)]
 pub struct AnalysisArguments {

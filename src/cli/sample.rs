@@ -2,22 +2,22 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use rayon::prelude::*;
-use segfair::internal::generate::gpu::{Gpu, GpuDenoiser};
-use segfair::internal::generate::{
+
+use super::Exit;
+use super::disk::Disk;
+use super::io::{make_folder, print, write_file};
+use super::progress::Progress;
+use super::training_masks::{describe_copies, read_cases};
+use crate::generate::gpu::{Gpu, GpuDenoiser};
+use crate::generate::{
     CopyCheck, Model, NotChecked, SAMPLE_TABLE_NAME, SampleFormat, SampleOrder, SampleRecord, SampleSettings,
     SampledCloud, Sampler, Sampling, sample_table,
 };
-use segfair::internal::intake::LabelSpec;
-use segfair::internal::text::escape;
-
-use crate::disk::Disk;
-use crate::io::{make_folder, print, write_file};
-use crate::progress::Progress;
-use crate::training_masks::{describe_copies, read_cases};
+use crate::intake::LabelSpec;
+use crate::text::escape;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -69,7 +69,7 @@ enum Backend {
     Gpu,
 }
 
-pub fn run(arguments: Arguments) -> Result<ExitCode> {
+pub fn run(arguments: Arguments) -> Result<Exit> {
     let model = open_model(&arguments)?;
     let orders = match arguments.count {
         Some(count) => model.orders(count, arguments.group.as_deref())?,
@@ -105,7 +105,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Err(cause @ NotChecked::NoMasks) => eprintln!("The samples were not checked for copies: {cause} (--masks)"),
         Err(cause) => eprintln!("The samples were not checked for copies: {cause}"),
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(Exit::Done)
 }
 
 fn open_model(arguments: &Arguments) -> Result<Model> {

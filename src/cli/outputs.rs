@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use same_file::Handle;
 use tempfile::NamedTempFile;
 
-use crate::io::unwritable;
+use super::io::unwritable;
 
 /// More links in a row than this are a loop.
 const MAX_LINKS: usize = 40;
@@ -102,6 +102,6 @@ pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
 pub fn first_failure(outcomes: Vec<Result<()>>) -> Result<()> {
     let mut failures = outcomes.into_iter().filter_map(Result::err);
     let first = failures.next();
-    failures.for_each(|error| crate::io::tell(&format!("segfair: {}", crate::message(&error))));
+    failures.for_each(|error| super::io::tell(&format!("segfair: {}", super::message(&error))));
     first.map_or(Ok(()), Err)
 }
