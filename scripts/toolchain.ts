@@ -56,7 +56,7 @@ export function wasmBindgen(): string {
   return program;
 }
 
-/** The linter of the Python scripts, which make test fixtures and time the peers. */
+/** The linter of all the Python. */
 export function ruff(): string {
   const prefix = path.join(cacheFolder, `ruff-${ruffVersion}`);
   const program = path.join(prefix, "bin", executableName("ruff"));

@@ -26,7 +26,8 @@ function addPackageFiles(): void {
   runPackage("tsc", ["--project", inRoot("js"), "--outDir", wasmFolder]);
   copyFileSync(inRoot("LICENSE"), path.join(wasmFolder, "LICENSE"));
   copyFileSync(inRoot("docs/javascript.md"), path.join(wasmFolder, "README.md"));
-  const { version } = parse(readFileSync(inRoot("Cargo.toml"), "utf8")).package as { version: string };
+  const workspace = parse(readFileSync(inRoot("Cargo.toml"), "utf8")).workspace as { package: { version: string } };
+  const { version } = workspace.package;
   const manifest = JSON.parse(readFileSync(inRoot("js/package.json"), "utf8")) as object;
   writeFileSync(path.join(wasmFolder, "package.json"), JSON.stringify({ ...manifest, version }, null, 2));
 }

@@ -6,10 +6,11 @@ use crate::cases::join::join;
 use crate::cases::merge;
 use crate::fairness::{Analyser, AnalysisOptions};
 use crate::formats::table::Table;
-use crate::metrics::Measure;
-use crate::problem::Problem;
+use crate::intake::MissingRule;
+use crate::problem::{Problem, Remedy};
 use crate::report::AnalysisReport;
 use crate::scoring::arrays::StructureScore;
+use crate::scoring::{AddedCase, Collection};
 use crate::study::{PoolOptions, Sheet, Study, pool};
 
 /// What [`score`](crate::score) gave for one case and one method.
@@ -36,46 +37,54 @@ pub fn analyse(
     attributes: &[CaseAttributes],
     options: &AnalysisOptions,
 ) -> Result<AnalysisReport, Problem> {
-    let score_rows = scores.iter().flat_map(|case| {
-        case.structures.iter().map(|(structure, score)| {
-            let tolerance = score.nsd_tolerance.to_string();
-            let keys = [
-                ("id", case.id.as_str()),
-                ("method", &case.method),
-                ("structure", structure),
-                ("status", score.status.name()),
-                ("unit", score.unit.name()),
-                ("nsd_tolerance", &tolerance),
-            ];
-            let value = |measure: Measure| Some((measure.name().into(), measure.of(&score.measures)?.to_string()));
-            keys.into_iter()
-                .map(|(name, cell)| (name.into(), cell.into()))
-                .chain(Measure::ALL.into_iter().filter_map(value))
-                .collect()
-        })
-    });
+    let mut collection = Collection::default();
+    for CaseScores { id, method, structures } in scores.iter().cloned() {
+        collection.add(AddedCase {
+            id,
+            method,
+            structures: structures.into_iter().collect(),
+            attributes: Vec::new(),
+        })?;
+    }
     let case_rows = attributes.iter().map(|case| [vec![("id".into(), case.id.clone())], case.values.clone()].concat());
-    let study = study_of_records(score_rows.collect(), case_rows.collect())?;
+    let study = with_attributes(collection.study(None).map_err(without_remedy)?, case_rows.collect())?;
     Ok(Analyser::new(&study, options)?.analyse().into())
+}
+
+/// For a caller that has no option by which to apply one.
+fn without_remedy(problem: Problem) -> Problem {
+    problem.with_remedy(None)
 }
 
 /// `scores` has the per-case table's columns, and `attributes` has an `id` and any others.
 pub fn study_of_records(scores: Vec<Record>, attributes: Vec<Record>) -> Result<Study, Problem> {
-    let sheet = Sheet::read("the scores", &table_of(scores))?;
-    let options = PoolOptions { distinct_structures: true, ..PoolOptions::default() };
-    // No remedy is an option that the caller has.
-    let study = pool(vec![sheet], &[], &options, true).outcome.map_err(|problem| problem.with_remedy(None))?.study;
-    with_attributes(Study { given_names: [&study.methods[..], &study.structures].concat(), ..study }, attributes)
+    with_attributes(study_of_table(&table_of(scores), None).map_err(without_remedy)?, attributes)
 }
 
-pub fn with_attributes(mut study: Study, attributes: Vec<Record>) -> Result<Study, Problem> {
-    if !attributes.is_empty() {
-        let of_attributes = |problem: Problem| problem.with_remedy(None).in_file("the attributes");
-        let joined =
-            join(&table_of(attributes), &study.case_ids, Some("id")).map_err(|error| of_attributes(error.into()))?;
-        merge(&mut study.attributes, joined.attributes, &study.case_ids).map_err(of_attributes)?;
-        study.notes.extend(joined.notes);
+/// The only remedy that it offers is to decide `missing`.
+pub(crate) fn study_of_table(scores: &Table, missing: Option<MissingRule>) -> Result<Study, Problem> {
+    let missing_as_zero = missing.map(|rule| rule == MissingRule::Zero);
+    let options = PoolOptions { distinct_structures: true, missing_as_zero, ..PoolOptions::default() };
+    let pooled = pool(vec![Sheet::read("the scores", scores)?], &[], &options, true).outcome;
+    let only_missing =
+        |problem: Problem| Problem { remedy: problem.remedy.filter(|of| *of == Remedy::Missing), ..problem };
+    let study = pooled.map_err(only_missing)?.study;
+    Ok(Study { given_names: [&study.methods[..], &study.structures].concat(), ..study })
+}
+
+pub fn with_attributes(study: Study, attributes: Vec<Record>) -> Result<Study, Problem> {
+    if attributes.is_empty() {
+        return Ok(study);
     }
+    with_case_table(study, &table_of(attributes), Some("id"))
+        .map_err(|problem| without_remedy(problem).in_file("the attributes"))
+}
+
+/// The caller adds the table's name to a problem.
+pub fn with_case_table(mut study: Study, table: &Table, id_column: Option<&str>) -> Result<Study, Problem> {
+    let joined = join(table, &study.case_ids, id_column)?;
+    merge(&mut study.attributes, joined.attributes, &study.case_ids)?;
+    study.notes.extend(joined.notes);
     Ok(study)
 }
 

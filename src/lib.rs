@@ -24,9 +24,13 @@ mod generate;
 mod intake;
 mod mask;
 mod metrics;
+#[cfg(feature = "cli")]
+mod native;
 #[cfg(feature = "onnx")]
 mod onnx;
 mod optic;
+#[cfg(any(feature = "cli", feature = "wasm"))]
+mod options;
 mod parallel;
 mod problem;
 mod quality;
@@ -105,7 +109,7 @@ pub mod internal {
         };
     }
 
-    open!(cases check example fairness files formats generate intake mask metrics optic problem quality report scoring settings study text);
+    open!(analyse cases check example fairness files formats generate intake mask metrics optic problem quality report scoring settings study text);
     #[cfg(feature = "cli")]
-    open!(cli);
+    open!(cli native options);
 }

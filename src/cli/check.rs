@@ -1,17 +1,16 @@
 //! `segfair check`: which numbers of a published table reconcile.
 
 use std::fs::File;
-use std::io::{Read, stdin};
+use std::io::stdin;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::Exit;
 use super::io::{print, unreadable};
-use super::score_tables;
-use crate::check::{self, CheckRule, CheckVerdict, CohortMeans, GroupSizes, MAX_INPUT_BYTES};
-use crate::fairness::AnalysisOptions;
-use crate::study::PoolOptions;
+use super::score::named_inputs;
+use crate::check::{self, CheckVerdict, GroupSizes};
+use crate::native::table_check::{self, read_bounded};
 use crate::text::escape;
 
 #[derive(clap::Args)]
@@ -38,18 +37,7 @@ pub struct Arguments {
 }
 
 fn read_input(path: &Path) -> std::io::Result<Vec<u8>> {
-    let source: Box<dyn Read> = if path == "-" { Box::new(stdin()) } else { Box::new(File::open(path)?) };
-    let mut bytes = Vec::new();
-    source.take(MAX_INPUT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-fn read_cohort(files: &[String]) -> Result<CohortMeans> {
-    let pooled = score_tables::read_pooled(files, &[], &mut PoolOptions::default())?;
-    if let Some(first) = pooled.unmatched.first() {
-        bail!("case {:?}: {}. Give every method the same cases, or check one at a time", first.id, first.cause);
-    }
-    CohortMeans::new(&pooled.study, &AnalysisOptions::default()).with_context(|| files[0].clone())
+    if path == "-" { read_bounded(stdin()) } else { read_bounded(File::open(path)?) }
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
@@ -63,22 +51,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
             check::EXAMPLE.into()
         }
     };
-    let tables = check::read_tables(&bytes).context(name.clone())?;
-    let cohort = (!arguments.scores.is_empty()).then(|| read_cohort(&arguments.scores)).transpose()?;
-    let report = check::check_tables(&tables, &arguments.sizes, cohort.as_ref()).context(name.clone())?;
-    let mut scores = report.tables.iter().flat_map(|table| &table.scores);
-    if let Some(cause) = report.unchecked.iter().find(|remark| remark.rule == CheckRule::Recomputed)
-        && scores.all(|score| score.recomputed.is_none())
-    {
-        bail!("{name}: {} Name a method as the table does, with --scores NAME=FILE", escape::line(&cause.sentence));
-    }
-    if let Some(&unused) = report.unused_sizes.first() {
-        let groups: Vec<_> = arguments.sizes[unused as usize].groups.iter().map(|size| size.group.as_str()).collect();
-        bail!(
-            "{name}: the sizes of {groups:?} fit no table. Name every group of one attribute, and any block, as the table does"
-        );
-    }
-
+    let report = table_check::run(&name, &bytes, &arguments.sizes, &named_inputs(&arguments.scores))?;
     let text = match arguments {
         Arguments { json: true, .. } => serde_json::to_string_pretty(&report)? + "\n",
         Arguments { review: true, .. } => report.review.lines().map(|line| escape::line(line) + "\n").collect(),

@@ -1,25 +1,20 @@
 //! `segfair compare`: the analysis of `segfair score`, from tables of per-case scores.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use clap::Args;
 
 use super::Exit;
 use super::analysis::{AnalysisArguments, read_settings};
-use super::disk::Disk;
 use super::reporting::OutputArguments;
-use super::score::named_path;
-use super::score_tables;
-use crate::cases::TableFile;
-use crate::files::list;
+use super::score::named_inputs;
 use crate::intake::{Choices, MissingRule};
+use crate::native::{Disk, Input, score_tables};
 use crate::report::prose;
 use crate::settings::Settings;
 use crate::study::PoolOptions;
-use crate::text::some_of;
-use crate::{NameKind, Problem, Remedy, Rename};
+use crate::{NameKind, Rename};
 
 #[derive(Args)]
 pub struct CompareArguments {
@@ -87,21 +82,6 @@ impl CompareArguments {
     }
 }
 
-fn read_case_tables(paths: &[PathBuf], disk: &mut Disk) -> Result<Vec<TableFile>> {
-    let mut tables = Vec::new();
-    for path in paths {
-        let listing = list(&disk.add(path)?, disk);
-        if let Some(problem) = listing.problems.first() {
-            bail!("{problem}");
-        }
-        ensure!(!listing.entries.is_empty(), "{}: there is no table here. Check the path", path.display());
-        for entry in &listing.entries {
-            tables.push(TableFile::read(entry, disk)?);
-        }
-    }
-    Ok(tables)
-}
-
 pub fn run(arguments: &CompareArguments) -> Result<Exit> {
     let saved = arguments.settings.as_deref().map(read_settings).transpose()?;
     let options = arguments.analysis.options(saved.as_ref().map(|saved| saved.analysis.clone()).unwrap_or_default())?;
@@ -110,25 +90,15 @@ pub fn run(arguments: &CompareArguments) -> Result<Exit> {
         arguments.pooling(saved.as_ref().and_then(|saved| saved.pooling.clone()).unwrap_or_default(), missing);
     rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0)).build_global()?;
     let mut disk = Disk::default();
-    let case_tables = read_case_tables(&arguments.cases, &mut disk)?;
-    let tables: Vec<PathBuf> =
-        arguments.tables.iter().flat_map(|table| score_tables::files_of(named_path(table).1)).collect();
+    let case_tables =
+        score_tables::read_case_tables(&Vec::from_iter(arguments.cases.iter().map(Input::from)), &mut disk)?;
+    let inputs = named_inputs(&arguments.tables);
+    let tables: Vec<PathBuf> = inputs.iter().flat_map(|(_, input)| score_tables::files_of(input.name())).collect();
     let tables = tables.iter().map(PathBuf::as_path);
     arguments.outputs.check_paths(tables.chain(disk.paths()).chain(arguments.settings.as_deref()))?;
 
-    let pooled = score_tables::read_pooled(&arguments.tables, &case_tables, &mut pooling)?;
-    if let (None, Some(first)) = (pooling.missing_as_zero, pooled.unmatched.first()) {
-        // A mistyped id leaves two cases unmatched, and the first may be the one that is spelled rightly.
-        let others: BTreeSet<&String> =
-            pooled.unmatched.iter().map(|case| &case.id).filter(|&id| *id != first.id).collect();
-        let others =
-            if others.is_empty() { String::new() } else { format!(". Also not in every table: {}", some_of(others)) };
-        bail!(Problem {
-            file: None,
-            cause: format!("case {:?}: {}{others}", first.id, first.cause),
-            remedy: Some(Remedy::Missing)
-        });
-    }
+    let pooled = score_tables::read_pooled(&inputs, &case_tables, &mut pooling)?;
+    score_tables::check_matched(&pooled, &pooling)?;
     let study = pooled.study;
     arguments.outputs.tell_notes(prose::particulars(&study.failed_cases, &study.notes));
     let settings = Settings::new(Choices { missing, ..Choices::default() }, options, study.input_hashes.clone());

@@ -1,31 +1,25 @@
-//! Reading, writing and printing, with errors that name the path and the remedy.
+//! The terminal.
 
-use std::io::{Error, ErrorKind, Write};
-use std::path::Path;
+use std::io::{ErrorKind, IsTerminal, Write};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 
+use crate::native::Screen;
+pub use crate::native::io::{make_folder, read_file, unreadable, write_file};
 use crate::text::escape;
 
-pub fn unreadable(path: &Path, error: &Error) -> anyhow::Error {
-    anyhow!("{}: {error}. Check the path and its permissions", path.display())
-}
+pub struct Terminal;
 
-pub fn unwritable(path: &Path, error: &Error) -> anyhow::Error {
-    anyhow!("{}: {error}. Choose a place that can be written to", path.display())
-}
+impl Screen for Terminal {
+    fn show_progress(&self, line: &str) {
+        if std::io::stderr().is_terminal() {
+            eprint!("\r\x1b[K{line}");
+        }
+    }
 
-pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).map_err(|error| unreadable(path, &error))
-}
-
-/// For the files of a new folder. An output that may replace a file goes through `outputs`.
-pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    std::fs::write(path, bytes).map_err(|error| unwritable(path, &error))
-}
-
-pub fn make_folder(path: &Path) -> Result<()> {
-    std::fs::create_dir_all(path).map_err(|error| unwritable(path, &error))
+    fn note(&self, text: &str) {
+        tell(text);
+    }
 }
 
 /// One line on standard error. Names from files cannot send the terminal commands through it.
@@ -36,7 +30,9 @@ pub fn tell(line: &str) {
 
 /// A reader that has seen enough, such as `head`, is no error.
 pub fn print(text: &str) -> Result<()> {
-    match std::io::stdout().write_all(text.as_bytes()) {
+    let mut stdout = std::io::stdout();
+    // Inside Python, nothing flushes it at the exit.
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("standard output"),
     }

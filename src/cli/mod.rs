@@ -1,27 +1,23 @@
-//! The command line: arguments, files and threads around the library.
+//! The command line: arguments and the terminal, around the jobs of `native`.
 
 mod analysis;
 mod check;
 mod compare;
-mod disk;
 mod example;
 mod io;
 mod outputs;
-mod progress;
 mod quality;
 mod remedy;
 mod reporting;
 mod sample;
 mod score;
-mod score_tables;
 mod train;
-mod training_masks;
 
 use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
-use crate::Problem;
+use self::remedy::message;
 
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,14 +63,6 @@ fn run(command: Command) -> anyhow::Result<Exit> {
         Command::Train(arguments) => train::run(arguments),
         Command::Sample(arguments) => sample::run(arguments),
     }
-}
-
-/// The error and its causes on one line, with a problem's remedy as flags.
-fn message(error: &anyhow::Error) -> String {
-    let part = |cause: &(dyn std::error::Error + 'static)| {
-        cause.downcast_ref::<Problem>().map_or_else(|| cause.to_string(), remedy::worded)
-    };
-    error.chain().map(part).collect::<Vec<_>>().join(": ")
 }
 
 /// The first argument is the program's name.

@@ -1,22 +1,21 @@
 //! `segfair quality`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::Exit;
-use super::disk::Disk;
-use super::io::{make_folder, print, read_file};
+use super::io::{Terminal, make_folder, print};
 use super::outputs;
-use super::progress::Progress;
 use crate::cases::PatientSource;
-use crate::files;
 use crate::formats::Axes;
 use crate::intake::{LabelSpec, SideChoice};
-use crate::quality::features::{Network, Preprocessing};
+use crate::native::Input;
+use crate::native::quality::{GivenSet, Sets, extractor};
+use crate::quality::features::Preprocessing;
+use crate::quality::intake::SetLayout;
 use crate::quality::intake::saved::Packed;
-use crate::quality::intake::{Extractor, SetLayout, SetPlan, read_set};
-use crate::quality::{CaseTable, GroupChoice, QualityOptions, QualityRun, QualityWork, SampleSet, SetSide};
+use crate::quality::{GroupChoice, QualityOptions, SampleSet, SetSide};
 use crate::text::escape;
 
 const FEATURE_FILE_NAMES: [&str; 2] = ["real-features.zip", "generated-features.zip"];
@@ -93,23 +92,22 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     options.check()?;
     rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).build_global()?;
     // Whatever can fail at once does so before the slow part.
-    let mut disk = Disk::default();
-    let mut plan = |path: &Path, labels: Option<&LabelSpec>| -> Result<SetPlan> {
-        let given = disk.add(path)?;
-        let choice = SideChoice {
-            labels: labels.cloned(),
+    let set = |files: &PathBuf, cases: &Option<PathBuf>, labels: Option<&LabelSpec>| GivenSet {
+        files: files.into(),
+        cases: cases.as_ref().map(Input::from),
+        masks: SideChoice {
+            labels: labels.or(arguments.labels.as_ref()).cloned(),
             threshold: arguments.threshold,
             axes: arguments.axes,
             key: arguments.key.clone(),
             ..SideChoice::default()
-        };
-        Ok(SetPlan::new(&path.to_string_lossy(), files::list(&given, &disk), choice)?)
+        },
     };
-    let labels = arguments.labels.as_ref();
-    let plans =
-        [plan(&arguments.real, labels)?, plan(&arguments.generated, arguments.generated_labels.as_ref().or(labels))?];
-    let tables = [table(arguments.cases.as_deref())?, table(arguments.generated_cases.as_deref())?];
-    let extractor = extractor(arguments)?;
+    let sets = Sets::open(&[
+        set(&arguments.real, &arguments.cases, None),
+        set(&arguments.generated, &arguments.generated_cases, arguments.generated_labels.as_ref()),
+    ])?;
+    let extractor = extractor(&arguments.features, arguments.preprocessing)?;
 
     let choice = GroupChoice {
         by: Some(arguments.by.clone()).filter(|by| !by.is_empty()),
@@ -117,7 +115,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     };
     // Saved features are not written again.
     let features_file = |side: SetSide| {
-        let folder = arguments.save_features.as_ref().filter(|_| plans[side as usize].layout != SetLayout::Saved)?;
+        let folder =
+            arguments.save_features.as_ref().filter(|_| sets.plans[side as usize].layout != SetLayout::Saved)?;
         Some(folder.join(FEATURE_FILE_NAMES[side as usize]))
     };
     arguments.save_features.as_deref().map_or(Ok(()), make_folder)?;
@@ -125,74 +124,16 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let other_inputs = arguments.cases.iter().chain(&arguments.generated_cases).chain([&arguments.features]);
     outputs::check(
         feature_files.iter().flatten().map(PathBuf::as_path),
-        disk.paths().chain(other_inputs.map(PathBuf::as_path)),
+        sets.disk.paths().chain(other_inputs.map(PathBuf::as_path)),
     )?;
 
     let mut outcomes = Vec::new();
-    let mut read_both = |extractor: &Extractor, saves: bool| -> Result<QualityRun> {
-        let mut run = QualityRun::default();
-        run.set_options(options)?;
-        run.set_grouping(tables.clone(), choice.clone());
-        if arguments.skip_unreadable {
-            run.leave_out_unreadable();
-        }
-        while let QualityWork::Read { side } = run.next_work() {
-            let set = read(&plans[side as usize], extractor, &disk)?;
-            let file = feature_files[side as usize].as_ref().filter(|_| saves);
-            outcomes.extend(file.map(|file| outputs::save(file, &Packed::new(&set).zip())));
-            run.record(side, set.into());
-        }
-        if let QualityWork::Confirm { left_out } = run.next_work() {
-            let (first, count) = (&left_out[0], left_out.len());
-            bail!("{first}. Files that give no sample: {count}; --skip-unreadable goes on without them");
-        }
-        run.find_groups()?;
-        Ok(run)
+    let mut save_features = |side: SetSide, set: &SampleSet| {
+        outcomes.extend(feature_files[side as usize].as_ref().map(|file| outputs::save(file, &Packed::new(set).zip())));
     };
-    // A network can take an hour, so a damaged file or a mistyped column is found first, on pixels.
-    if !matches!(extractor, Extractor::Pixels | Extractor::Outlines) {
-        read_both(&Extractor::Pixels, false)?;
-    }
-    let mut run = read_both(&extractor, true)?;
-    while let QualityWork::Compute { .. } = run.next_work() {
-        run.compute(&mut stage_lines())?;
-    }
-    let report = run.finish()?;
+    let report =
+        sets.compare(&extractor, options, &choice, arguments.skip_unreadable, &Terminal, &mut save_features)?;
     report.notes().for_each(|note| eprintln!("note: {}", escape::line(note)));
     outcomes.push(print(&if arguments.json { report.to_json() } else { report.to_text() }));
     outputs::first_failure(outcomes).map(|()| Exit::Done)
-}
-
-fn read(plan: &SetPlan, extractor: &Extractor, disk: &Disk) -> Result<SampleSet> {
-    let mut lines = stage_lines();
-    Ok(read_set(plan, extractor, disk, &mut |done, total| lines("Reading", done, total))?)
-}
-
-fn table(path: Option<&Path>) -> Result<Option<CaseTable>> {
-    path.map(|path| Ok(CaseTable::read(&path.to_string_lossy(), &read_file(path)?)?)).transpose()
-}
-
-fn extractor(Arguments { features, preprocessing, .. }: &Arguments) -> Result<Extractor> {
-    let is_network = features.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("onnx"));
-    match features.to_str() {
-        _ if is_network => {
-            let name = features.file_name().unwrap_or_default().to_string_lossy();
-            let network = Network::load(&name, read_file(features)?, *preprocessing)?;
-            Ok(Extractor::Network(network.into()))
-        }
-        _ if preprocessing.is_some() => bail!("--preprocessing is for a network. Add --features MODEL.onnx"),
-        Some("pixels") => Ok(Extractor::Pixels),
-        Some("outlines") => Ok(Extractor::Outlines),
-        _ => bail!("{}: these are no known features. Give pixels, outlines or an .onnx file", features.display()),
-    }
-}
-
-/// A line of progress for each stage in turn.
-fn stage_lines() -> impl FnMut(&'static str, usize, usize) {
-    let mut current: Option<(&str, usize, Progress)> = None;
-    move |stage, done, total| {
-        current.take_if(|(name, shown, _)| *name != stage || *shown > done);
-        let (_, shown, line) = current.get_or_insert_with(|| (stage, 0, Progress::new(stage, total)));
-        (std::mem::replace(shown, done)..done).for_each(|_| line.advance());
-    }
 }

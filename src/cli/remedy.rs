@@ -1,11 +1,21 @@
 //! Each remedy as the flag that applies it.
 
 use crate::intake::TRUTH;
+use crate::native::{self, WayOut};
 use crate::text::some_of;
 use crate::{NameKind, Problem, Remedy, Rename};
 
 pub fn worded(problem: &Problem) -> String {
     problem.worded(words)
+}
+
+pub fn message(error: &anyhow::Error) -> String {
+    native::message(error, words, |way_out| match way_out {
+        WayOut::SkipUnreadable => "--skip-unreadable goes on without them",
+        WayOut::Network => "Add --features MODEL.onnx",
+        WayOut::MethodName => "Name a method as the table does, with --scores NAME=FILE",
+        WayOut::Study => "Use `segfair score`",
+    })
 }
 
 fn words(remedy: &Remedy) -> String {

@@ -4,24 +4,21 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use clap::Args;
-use rayon::prelude::*;
 
 use super::Exit;
 use super::analysis::{AnalysisArguments, read_settings};
 use super::compare::parse_rename;
-use super::disk::Disk;
-use super::progress::Progress;
+use super::io::Terminal;
 use super::remedy::worded;
 use super::reporting::OutputArguments;
-use crate::cases::words::Role;
 use crate::fairness::Analyser;
-use crate::files::{Entry, FileProblem, list};
-use crate::formats::{self, Axes};
-use crate::intake::{Choices, Cohort, Label, LabelSpec, MissingRule, Plan, Source, TRUTH, TableChoice, method_name};
+use crate::formats::Axes;
+use crate::intake::{Label, LabelSpec, MissingRule, TRUTH};
 use crate::mask::Resize;
-use crate::scoring::{Run, Session, score_job};
+use crate::native::Input;
+use crate::native::folders::{Folders, ReadingOptions, ScoredFolders};
+use crate::scoring::Run;
 use crate::settings::Settings;
-use crate::study::Study;
 use crate::{AnalysisOptions, Problem, Remedy};
 
 const LISTED_FAILURES: usize = 20;
@@ -115,113 +112,45 @@ fn parse_spacing(text: &str) -> Result<[Option<f64>; 3], &'static str> {
     }
 }
 
-#[derive(Default)]
-struct Inputs {
-    disk: Disk,
-    sources: Vec<Source>,
-    problems: Vec<FileProblem>,
-}
-
-impl Inputs {
-    fn list(&mut self, path: &Path) -> Result<Vec<Entry>> {
-        let mut listing = list(&self.disk.add(path)?, &self.disk);
-        if listing.entries.is_empty() {
-            bail!(listing.problems.pop().map_or_else(
-                || format!("{}: there is no file here. Check the path", path.display()),
-                |problem| problem.to_string()
-            ));
-        }
-        self.problems.append(&mut listing.problems);
-        Ok(listing.entries)
-    }
-
-    fn add_source(&mut self, path: &Path, role: Role, method: String, is_method_given: bool) -> Result<()> {
-        let mut entries = self.list(path)?;
-        let name =
-            if path.is_file() && entries.len() == 1 { entries[0].path.clone() } else { path.display().to_string() };
-        if formats::has_detached_data(&name) {
-            entries.extend(self.disk.add_data_beside(path)?);
-        }
-        entries.extend(self.disk.add_dataset_file(path)?);
-        self.sources.push(Source { is_method_given, ..Source::new(name, entries, role, method) });
-        Ok(())
-    }
-}
-
-/// A method is named by its folder or file, or by its whole path where two would share that name.
-fn named_predictions(arguments: &[String]) -> Vec<(String, &Path)> {
-    let own_name = |path: &Path| {
-        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-        formats::stem(name.trim_end_matches(".zip")).to_string()
+/// Splits each `NAME=PATH`, unless the whole is a path.
+pub fn named_inputs(arguments: &[String]) -> Vec<(Option<String>, Input)> {
+    let split = |argument: &String| match argument.split_once('=').filter(|_| !Path::new(argument).exists()) {
+        Some((name, path)) => (Some(name.into()), Input::Path(path.into())),
+        None => (None, Input::Path(argument.into())),
     };
-    let default_name = |path: &Path| {
-        let namesakes = arguments
-            .iter()
-            .map(|argument| named_path(argument))
-            .filter(|(name, other)| name.is_none() && own_name(other) == own_name(path));
-        if namesakes.count() > 1 { path.display().to_string() } else { own_name(path) }
-    };
-    arguments
-        .iter()
-        .map(|argument| named_path(argument))
-        .map(|(name, path)| (name.map_or_else(|| default_name(path), String::from), path))
-        .collect()
-}
-
-/// Splits `NAME=PATH`, unless the whole is a path.
-pub fn named_path(argument: &str) -> (Option<&str>, &Path) {
-    match argument.split_once('=').filter(|_| !Path::new(argument).exists()) {
-        Some((name, path)) => (Some(name), Path::new(path)),
-        None => (None, Path::new(argument)),
-    }
+    arguments.iter().map(split).collect()
 }
 
 impl ScoreArguments {
-    /// The flags, over `base`.
-    fn choices(&self, base: Choices, methods: &[&str], tables: &[Entry]) -> Result<Choices> {
-        let mut choices = Choices {
-            sources: Vec::new(),
-            missing: self.missing.or(base.missing),
-            soft_threshold: self.threshold.or(base.soft_threshold),
-            resize: self.resize.or(base.resize),
-            transpose: self.transpose.or(base.transpose),
-            ignore_geometry: self.ignore_geometry || base.ignore_geometry,
-            spacing_mm: self.spacing.or(base.spacing_mm),
-            nsd_tolerance: self.nsd_tolerance.or(base.nsd_tolerance),
-            as_read: self.as_read || base.as_read,
-            ..base
+    fn reading(&self, methods: &[String]) -> Result<ReadingOptions> {
+        let mut options = ReadingOptions {
+            labels: self.labels.clone(),
+            truth_labels: self.truth_labels.clone(),
+            ignore_labels: self.ignore_label.iter().map(Label::to_string).collect(),
+            rename_structures: self.rename_structure.clone(),
+            as_read: self.as_read,
+            threshold: self.threshold,
+            truth_threshold: self.truth_threshold,
+            pred_threshold: self.pred_threshold,
+            axes: self.axes.clone(),
+            key: self.key.clone(),
+            resize: self.resize,
+            transpose: self.transpose,
+            ignore_geometry: self.ignore_geometry,
+            spacing_mm: self.spacing,
+            nsd_tolerance: self.nsd_tolerance,
+            missing: self.missing,
+            id_column: self.id_column.clone(),
+            ..ReadingOptions::default()
         };
-        choices.ignored_labels.extend(self.ignore_label.iter().map(Label::to_string));
-        // The flags say which set is which.
-        choices.sides.iter_mut().for_each(|side| side.source = None);
-        let pred_labels = methods.iter().map(|name| self.labels_of(name, methods)).collect::<Result<Vec<_>>>()?;
-        let truth = (TRUTH, &self.truth_labels, self.truth_threshold, self.axes.first(), self.key.first());
-        let preds = methods
-            .iter()
-            .zip(&pred_labels)
-            .map(|(&name, labels)| (name, labels, self.pred_threshold, self.axes.last(), self.key.last()));
-        for (name, labels, threshold, axes, key) in preds.chain([truth]) {
-            let side = choices.side_mut(name);
-            side.labels = labels.clone().or(self.labels.clone()).or(side.labels.take());
-            side.threshold = threshold.or(side.threshold);
-            side.axes = axes.copied().or(side.axes);
-            side.key = key.cloned().or(side.key.take());
-            side.renames.extend(self.rename_structure.iter().filter(|_| name != TRUTH).cloned());
+        let parse = |spec: &str| spec.parse().map_err(|cause| anyhow!("--pred-labels: {cause}"));
+        for text in &self.pred_labels {
+            match methods.iter().find_map(|method| Some((method, text.strip_prefix(method)?.strip_prefix(':')?))) {
+                Some((method, spec)) => _ = options.method_labels.insert(method.clone(), parse(spec)?),
+                None => options.pred_labels = Some(parse(text)?),
+            }
         }
-        let table = |entry: &Entry| TableChoice {
-            path: entry.path.clone(),
-            is_used: true,
-            id_column: self.id_column.clone().or_else(|| choices.table(&entry.path)?.id_column.clone()),
-        };
-        Ok(Choices { tables: tables.iter().map(table).collect(), ..choices.clone() })
-    }
-
-    /// A method's own labels come before those for all predictions.
-    fn labels_of(&self, method: &str, methods: &[&str]) -> Result<Option<LabelSpec>> {
-        let after = |text: &'_ str, method: &str| text.strip_prefix(method)?.strip_prefix(':').map(String::from);
-        let own = self.pred_labels.iter().rev().find_map(|text| after(text, method));
-        let for_all = self.pred_labels.iter().rfind(|text| methods.iter().all(|method| after(text, method).is_none()));
-        own.or(for_all.cloned()).map(|text| text.parse().map_err(|cause| anyhow!("--pred-labels: {cause}"))).transpose()
+        Ok(options)
     }
 }
 
@@ -230,50 +159,34 @@ pub fn run(arguments: &ScoreArguments) -> Result<Exit> {
     let options = arguments.analysis.options(saved.as_ref().map(|saved| saved.analysis.clone()).unwrap_or_default())?;
     rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0)).build_global()?;
 
-    let mut inputs = Inputs::default();
-    for path in &arguments.truth {
-        inputs.add_source(path, Role::Truth, TRUTH.into(), false)?;
-    }
-    for ((method, path), argument) in named_predictions(&arguments.pred).into_iter().zip(&arguments.pred) {
-        inputs.add_source(path, Role::Prediction, method_name(&method), named_path(argument).0.is_some())?;
-    }
-    let tables = arguments.cases.iter().map(|path| inputs.list(path)).collect::<Result<Vec<_>>>()?.concat();
-    let Inputs { disk, sources, problems } = inputs;
-    arguments.outputs.check_paths(disk.paths().chain(arguments.settings.as_deref()))?;
-    let mut cohort = Cohort::new(sources, tables.clone(), problems);
-    let methods = cohort.methods(&disk);
+    let [truth, tables] =
+        [&arguments.truth, &arguments.cases].map(|paths| Vec::from_iter(paths.iter().map(Input::from)));
+    let folders = Folders::open(&truth, &named_inputs(&arguments.pred), &tables)?;
+    arguments.outputs.check_paths(folders.disk.paths().chain(arguments.settings.as_deref()))?;
     let base = saved.as_ref().map(|saved| saved.reading.clone()).unwrap_or_default();
-    let choices = arguments.choices(base, &Vec::from_iter(methods.iter().map(String::as_str)), &tables)?;
+    let choices = folders.choices(&arguments.reading(&folders.methods)?, base)?;
 
-    let mut session = Session::new(cohort);
-    let plan = session.plan(&choices, &disk);
-    if let Some(problem) = plan.first_problem() {
-        bail!(for_one_method(problem.clone(), &plan));
-    }
-    check_options(arguments, session.run()?, &options)?;
-    let last_plan = session.finish(&disk, |recipe, jobs| {
-        let progress = Progress::new("Scoring", jobs.len());
-        jobs.par_iter().map(|job| score_job(recipe, job, &disk)).inspect(|_| progress.advance()).collect()
+    let method_count = folders.methods.len();
+    let scored = folders.score(&choices, &Terminal, |run| check_options(arguments, run, &options));
+    let scored = scored.map_err(|mut error| {
+        error.downcast_mut().into_iter().for_each(|problem| aim_at_one_method(problem, method_count));
+        error
     })?;
-    let study = session.run()?.study(choices.missing);
-    if let Some(doubt) = session.doubt().filter(|_| !choices.as_read) {
-        // The run may have been long, and the reading may be right after all.
-        arguments.outputs.save_per_case(&study, &options).transpose()?;
-        bail!(for_one_method(doubt.problem, &plan));
+    let study = &scored.study;
+    if let Some(mut doubt) = scored.doubt.clone() {
+        arguments.outputs.save_per_case(study, &options).transpose()?;
+        aim_at_one_method(&mut doubt, method_count);
+        bail!(doubt);
     }
-    drop(session);
 
-    arguments.outputs.tell_notes(notes(last_plan.as_ref().unwrap_or(&plan), &study));
-    let first_failure = study.failed_cases.first().map(|failed| worded(&failed.problem()));
-    if let (true, Some(first)) = (study.case_ids.is_empty(), &first_failure) {
-        bail!("no case could be scored. {first}");
-    }
-    let is_decided = choices.missing.is_some();
-    let exit = arguments.outputs.write(&study, &Settings::new(choices, options, study.input_hashes.clone()))?;
+    arguments.outputs.tell_notes(notes(&scored));
+    scored.check_any_scored()?;
+    let first_failure = scored.unconfirmed_failure(&choices);
+    let exit = arguments.outputs.write(study, &Settings::new(choices, options, study.input_hashes.clone()))?;
     if let Some(difference) = saved.and_then(|saved| saved.difference(&study.input_hashes)) {
         bail!("{difference}. Give the same files, or leave out --settings");
     }
-    match first_failure.filter(|_| !is_decided) {
+    match first_failure.as_ref().map(worded) {
         Some(first) => bail!(
             "{first}. The other cases were scored, and failed predictions count as missed. Confirm that with \
              --missing zero, or leave them out with --missing skip"
@@ -283,17 +196,16 @@ pub fn run(arguments: &ScoreArguments) -> Result<Exit> {
 }
 
 /// Among several methods, labels that are proposed for one must not reach the others.
-fn for_one_method(mut problem: Problem, plan: &Plan) -> Problem {
+fn aim_at_one_method(problem: &mut Problem, method_count: usize) {
     let remedy = match &mut problem.remedy {
         Some(Remedy::Doubt { other }) => other.as_deref_mut(),
         other => other.as_mut(),
     };
-    if let Some(Remedy::Labels { side: Some(side), proposal: Some(spec) }) = remedy.filter(|_| plan.methods.len() > 1)
+    if let Some(Remedy::Labels { side: Some(side), proposal: Some(spec) }) = remedy.filter(|_| method_count > 1)
         && side != TRUTH
     {
         *spec = format!("{side}:{spec}");
     }
-    problem
 }
 
 /// A misspelt column or method is found now, and not after the run.
@@ -308,16 +220,14 @@ fn check_options(arguments: &ScoreArguments, run: &Run, options: &AnalysisOption
     Ok(())
 }
 
-fn notes(plan: &Plan, study: &Study) -> Vec<String> {
-    let readings = plan.sides.iter().map(|side| format!("{}: {}.", side.name, side.describe()));
+fn notes(ScoredFolders { study, readings, .. }: &ScoredFolders) -> Vec<String> {
     let failures = study.failed_cases.iter().take(LISTED_FAILURES).map(|failed| {
         let outcome = if failed.scored_as_missed { "scored as missed" } else { "left out" };
         format!("{} is {outcome}. {}.", failed.id, worded(&failed.problem()))
     });
     let unlisted = study.failed_cases.len().checked_sub(LISTED_FAILURES + 1);
     let unlisted = unlisted.map(|more| format!("{} more failed. --per-case lists all.", more + 1));
-    readings
-        .chain(study.notes.iter().cloned())
+    (readings.iter().chain(&study.notes).cloned())
         .chain(failures)
         .chain(unlisted)
         .map(|note| format!("note: {note}"))

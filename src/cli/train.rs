@@ -6,14 +6,14 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::Exit;
-use super::io::print;
+use super::io::{Terminal, print};
 use super::outputs;
-use super::training_masks::{describe_copies, read_cases};
 use crate::generate::{
     CopyCheck, DEFAULT_TRAINING_STEPS, Model, ModelSource, PHANTOM_ATTRIBUTE, SampleSettings, Trainer, TrainingCase,
     phantoms,
 };
 use crate::intake::LabelSpec;
+use crate::native::training_masks::{describe_copies, read_cases};
 use crate::text::escape;
 
 const PROGRESS_LINES: u32 = 10;
@@ -56,6 +56,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
                 arguments.cases.as_deref(),
                 arguments.by.as_deref(),
                 Some(out),
+                &Terminal,
             )?;
             (cases, attribute, ModelSource::UserMasks)
         }

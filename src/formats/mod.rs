@@ -17,7 +17,9 @@ use serde::{Deserialize, Serialize};
 
 pub use self::array::axes::{Axes, ChannelKind, Channels};
 pub use self::array::fairseg::fairseg_codes;
+pub(crate) use self::array::layout::FEW_CHANNELS;
 pub use self::array::npy::read_array;
+pub(crate) use self::array::runs::reverse_axes;
 use self::array::{npy, npz};
 pub use self::error::FormatError;
 pub use self::named::{NamedStructures, NamedValue};

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use ndarray::{ArrayView, Dimension};
 use serde::{Deserialize, Serialize};
 
-use super::case::Aligned;
+use super::case::compare;
 use crate::formats::limits::{MAX_RUNS, checked_size};
+use crate::formats::reverse_axes;
 use crate::intake::{CaseRules, DEFAULT_NSD_TOLERANCE, LabelSpec, Meaning, Reading, check_distances};
 use crate::mask::{GridRules, Mask, Run, RunWriter, Segmentation, equal_samples};
 use crate::metrics::{Hd95Variant, Measures, Status, Unit};
@@ -65,39 +66,91 @@ pub struct StructureScore {
     pub nsd_tolerance: f64,
 }
 
+impl StructureScore {
+    pub(crate) fn new(status: Status, measures: Measures, unit: Unit, hd95: Hd95Variant, nsd_tolerance: f64) -> Self {
+        let measures = Measures { hd95: hd95.measure().of(&measures), ..measures };
+        Self { status, measures, unit, hd95_variant: hd95, nsd_tolerance }
+    }
+}
+
 /// An array's values as runs, whatever their type and their order in memory.
 pub struct LabelArray {
-    side: String,
-    shape: Vec<usize>,
-    runs: Vec<Run>,
+    pub(super) side: String,
+    pub(super) shape: Vec<usize>,
+    /// It has no spacing yet.
+    pub(super) mask: Mask,
+}
+
+/// Appends the runs of values that lie side by side in memory.
+fn push_labels<Value: LabelValue>(
+    runs: &mut RunWriter,
+    values: &[Value],
+    number_of: impl Fn(Value) -> f64,
+) -> Result<(), String> {
+    let mut at = 0;
+    for (_, count) in equal_samples(bytemuck::cast_slice(values), size_of::<Value>()) {
+        let value = number_of(values[at]);
+        // Resampling leaves labels such as 0.9999. A cast rounds without a call to the C library.
+        let label = (value + 0.5_f64.copysign(value)) as i32;
+        if value.is_nan() || value.abs() > MAX_LABEL || (value - f64::from(label)).abs() > 1e-3 {
+            return Err(format!("it holds {value}, which is no label. Give whole numbers, not probabilities"));
+        } else if runs.runs().len() > MAX_RUNS {
+            return Err(format!("its values change more often than the limit of {MAX_RUNS} times"));
+        }
+        runs.push(label as f32, count);
+        at += count as usize;
+    }
+    Ok(())
+}
+
+fn runs_in_order<Value: LabelValue, D: Dimension>(
+    array: ArrayView<Value, D>,
+    number_of: impl Fn(Value) -> f64 + Copy,
+) -> Result<Vec<Run>, String> {
+    let (mut runs, mut gathered) = (RunWriter::default(), Vec::new());
+    match array.as_slice() {
+        Some(values) => push_labels(&mut runs, values, number_of)?,
+        None => array.rows().into_iter().try_for_each(|row| {
+            let values = row.to_slice().unwrap_or_else(|| {
+                gathered.clear();
+                row.iter().for_each(|&value| gathered.push(value));
+                &gathered
+            });
+            push_labels(&mut runs, values, number_of)
+        })?,
+    }
+    Ok(runs.finish())
 }
 
 impl LabelArray {
     /// `side` names the array in a problem.
     pub fn new<Value: LabelValue, D: Dimension>(side: &str, array: ArrayView<Value, D>) -> Result<Self, Problem> {
-        let unfit = |cause: String| Problem::new(cause).in_file(side);
-        grid_of(array.shape(), None)?;
-        let in_order = array.as_standard_layout();
-        let values = in_order.as_slice().expect("a standard layout is one slice");
-        let (mut runs, mut at) = (RunWriter::default(), 0);
-        for (_, count) in equal_samples(bytemuck::cast_slice(values), size_of::<Value>()) {
-            let value = values[at].to_f64();
-            // Resampling leaves labels such as 0.9999.
-            if value.is_nan() || value.abs() > MAX_LABEL || (value - value.round()).abs() > 1e-3 {
-                return Err(unfit(format!(
-                    "it holds {value}, which is no label. Give whole numbers, not probabilities"
-                )));
-            } else if runs.runs().len() > MAX_RUNS {
-                return Err(unfit(format!("its values change more often than the limit of {MAX_RUNS} times")));
+        Self::decoded(side, array, Value::to_f64)
+    }
+
+    /// For values that stand for other numbers. `number_of` is called once per run.
+    pub fn decoded<Value: LabelValue, D: Dimension>(
+        side: &str,
+        array: ArrayView<Value, D>,
+        number_of: impl Fn(Value) -> f64 + Copy,
+    ) -> Result<Self, Problem> {
+        let (grid, shape) = (grid_of(array.shape(), None)?, array.shape().to_vec());
+        let array = array.into_dyn().squeeze();
+        let runs = match array.strides() {
+            // As nibabel gives a volume. Transposing its runs is far quicker than gathering its voxels.
+            [first, .., last] if first.abs() < last.abs() => {
+                let sides: Vec<u64> = array.shape().iter().map(|&side| side as u64).collect();
+                let reversed = runs_in_order(array.reversed_axes(), number_of);
+                reversed.and_then(|runs| reverse_axes(&runs, &sides).map_err(|error| error.to_string()))
             }
-            runs.push(value.round() as f32 + 0.0, count);
-            at += count as usize;
-        }
-        Ok(Self { side: side.into(), shape: array.shape().into(), runs: runs.finish() })
+            _ => runs_in_order(array, number_of),
+        };
+        let runs = runs.map_err(|cause| Problem::new(cause).in_file(side))?;
+        Ok(Self { side: side.into(), shape, mask: Mask { runs, ..grid } })
     }
 
     fn segmentation(self, grid: &Mask, reading: &Reading) -> Result<Segmentation, Problem> {
-        let read = reading.structures(&Mask { runs: self.runs, ..grid.clone() });
+        let read = reading.structures(&self.mask);
         let (mut structures, _) = read.map_err(|misfit| Problem::from(misfit).in_file(self.side))?;
         complete_optic(&mut structures, true);
         Ok(Segmentation { structures, ..Segmentation::empty(grid.geometry()) })
@@ -109,14 +162,21 @@ pub fn score<Truth: LabelValue, Pred: LabelValue, D: Dimension>(
     pred: ArrayView<Pred, D>,
     options: &ScoreOptions,
 ) -> Result<BTreeMap<String, StructureScore>, Problem> {
-    score_labels(LabelArray::new("the truth", truth)?, LabelArray::new("the prediction", pred)?, options)
+    let (truth, pred) = (LabelArray::new("the truth", truth)?, LabelArray::new("the prediction", pred)?);
+    score_labels(truth, pred, options).map(BTreeMap::from_iter)
 }
 
+/// Named structures keep their order, and numbered ones follow by number.
+pub(super) fn sort_structures<Item>(items: &mut [Item], name_of: impl Fn(&Item) -> &String) {
+    items.sort_by_key(|item| name_of(item).parse::<i64>().ok());
+}
+
+/// The structures come in the order of a study's.
 pub fn score_labels(
     truth: LabelArray,
     pred: LabelArray,
     options: &ScoreOptions,
-) -> Result<BTreeMap<String, StructureScore>, Problem> {
+) -> Result<Vec<(String, StructureScore)>, Problem> {
     if truth.shape != pred.shape {
         return Err(Problem::new(format!(
             "the truth's shape is {:?} and the prediction's is {:?}",
@@ -141,22 +201,19 @@ pub fn score_labels(
         spacing_mm: [None; 3],
         nsd_tolerance,
     };
-    let outcome = Aligned::new(&truth, pred, &rules)?.score(&truth, &rules);
+    let outcome = compare(&truth, &pred, grid.spacing_mm, &rules);
     let row = |(name, status, measures): (String, Status, Measures)| {
-        let measures = Measures { hd95: options.hd95.measure().of(&measures), ..measures };
-        (name, StructureScore { status, measures, unit: outcome.unit, hd95_variant: options.hd95, nsd_tolerance })
+        (name, StructureScore::new(status, measures, outcome.unit, options.hd95, nsd_tolerance))
     };
-    Ok(outcome.structures.into_iter().map(row).collect())
+    let mut rows: Vec<_> = outcome.structures.into_iter().map(row).collect();
+    rows.sort_by_key(|(name, _)| truth.structures.iter().position(|(listed, _)| listed == name));
+    sort_structures(&mut rows, |(name, _)| name);
+    Ok(rows)
 }
 
-/// A mask with no values yet. Axes of length 1, such as a batch's or a channel's, are set aside.
+/// A mask with no values yet. Axes of length 1, such as a batch's or a channel's, are set aside,
+/// and the spacing may leave them out.
 fn grid_of(shape: &[usize], spacing: Option<&[f64]>) -> Result<Mask, Problem> {
-    if let Some(spacing) = spacing.filter(|spacing| spacing.len() != shape.len()) {
-        let (given, axes) = (spacing.len(), shape.len());
-        return Err(Problem::new(format!(
-            "the spacing has {given} numbers for {axes} axes. Give one for each, in the shape's order"
-        )));
-    }
     // The last axis runs fastest, as a mask's columns do.
     let mut axes: Vec<usize> = (0..shape.len()).rev().collect();
     while let Some(flat) = axes.iter().rposition(|&axis| shape[axis] == 1).filter(|_| axes.len() > 2) {
@@ -168,7 +225,17 @@ fn grid_of(shape: &[usize], spacing: Option<&[f64]>) -> Result<Mask, Problem> {
         )));
     }
     let size = checked_size(std::array::from_fn(|index| axes.get(index).map_or(1, |&axis| shape[axis] as u64)))?;
-    let spacing_mm =
-        spacing.map(|spacing| std::array::from_fn(|index| axes.get(index).map_or(1.0, |&axis| spacing[axis])));
+    let spacing_mm = match spacing {
+        None => None,
+        Some(all) if all.len() == shape.len() => Some(axes.iter().map(|&axis| all[axis]).collect()),
+        Some(spatial) if spatial.len() == axes.len() => Some(Vec::from_iter(spatial.iter().rev().copied())),
+        Some(other) => {
+            let (given, axes) = (other.len(), axes.len());
+            return Err(Problem::new(format!(
+                "the spacing has {given} numbers for {axes} axes. Give one for each, in the shape's order"
+            )));
+        }
+    };
+    let spacing_mm = spacing_mm.map(|sides| std::array::from_fn(|index| sides.get(index).copied().unwrap_or(1.0)));
     Ok(Mask { size, spacing_mm, ..Mask::default() })
 }

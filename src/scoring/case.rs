@@ -45,7 +45,13 @@ pub fn missed(truth: &Segmentation, rules: &CaseRules) -> CaseOutcome {
     compare(truth, &Segmentation::empty(truth.geometry), truth.geometry.spacing_mm, rules)
 }
 
-fn compare(truth: &Segmentation, pred: &Segmentation, spacing_mm: Option<[f64; 3]>, rules: &CaseRules) -> CaseOutcome {
+/// Both lie on one grid. It gathers no clues.
+pub fn compare(
+    truth: &Segmentation,
+    pred: &Segmentation,
+    spacing_mm: Option<[f64; 3]>,
+    rules: &CaseRules,
+) -> CaseOutcome {
     let size = truth.geometry.size;
     let spacing_mm = rules.spacing_in_force(spacing_mm, size);
     let grid = Grid { size, spacing: spacing_mm.unwrap_or([1.0; 3]) };

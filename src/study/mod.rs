@@ -9,6 +9,7 @@ mod scores;
 mod sheet;
 mod write;
 
+pub(crate) use columns::FORMAT;
 pub use pooling::{PoolOptions, Pooled, Pooling, TableNames, pool, pool_files};
 pub use record::{FailedCase, InputHash, Study};
 pub use score_files::{Content, ScoreFiles, is_score_file_name};

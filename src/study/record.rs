@@ -51,8 +51,8 @@ impl InputHash {
 }
 
 /// Everything that the group statistics need. No file is read after this point.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "wasm", derive(Serialize, Deserialize, tsify::Tsify))]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct Study {
     pub methods: Vec<String>,
     pub case_ids: Vec<String>,
@@ -60,6 +60,7 @@ pub struct Study {
     pub structures: Vec<String>,
     /// One for each method, case and structure, sorted in that order.
     #[cfg_attr(feature = "wasm", serde(with = "crate::wasm::score_columns"), tsify(type = "ScoreColumns"))]
+    #[cfg_attr(not(feature = "wasm"), serde(with = "super::scores::as_lists"))]
     pub scores: Arc<Scores>,
     pub attributes: Vec<Attribute>,
     /// Each value of the `site` attribute has its own patient ids.

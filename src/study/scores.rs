@@ -120,3 +120,27 @@ impl Score<'_> {
         }
     }
 }
+
+/// The scores in a format such as JSON, which has no NaN.
+#[cfg(not(feature = "wasm"))]
+pub(super) mod as_lists {
+    use std::sync::Arc;
+
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{Measure, Scores, Status};
+
+    type Lists = (Vec<Status>, [Vec<Option<f64>>; Measure::COUNT]);
+
+    pub fn serialize<S: Serializer>(scores: &Scores, serializer: S) -> Result<S::Ok, S::Error> {
+        let list = |column: &Vec<f64>| column.iter().map(|&value| (!value.is_nan()).then_some(value)).collect();
+        Lists::serialize(&(scores.statuses.clone(), scores.columns.each_ref().map(list)), serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Scores>, D::Error> {
+        let (statuses, lists) = Lists::deserialize(deserializer)?;
+        let columns = lists.map(|list| list.into_iter().map(|value| value.unwrap_or(f64::NAN)).collect());
+        Scores::from_columns(statuses, columns).map(Arc::new).ok_or(D::Error::custom("the columns differ in length"))
+    }
+}

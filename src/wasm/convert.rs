@@ -10,6 +10,7 @@ use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::remedy;
+use crate::options;
 use crate::problem::Problem;
 
 pub type Thrown<T> = Result<T, ThrownError>;
@@ -66,13 +67,5 @@ pub(super) fn checked<T: Tsify + DeserializeOwned>(value: &Ts<T>) -> Thrown<T> {
         .map_err(|_| thrown("the options must be plain data"))?
         .as_string()
         .unwrap_or_else(|| "{}".into());
-    let mut unknown = None;
-    let note = |path: serde_ignored::Path| _ = unknown.get_or_insert(path.to_string().replace("?.", ""));
-    let parsed = serde_ignored::deserialize(&mut serde_json::Deserializer::from_str(&json), note);
-    match (unknown, parsed) {
-        (Some(name), _) => Err(thrown(format!("there is no option `{name}`. Check its spelling"))),
-        (None, parsed) => {
-            parsed.map_err(|error| thrown(format!("the options cannot be read: {error}, in {json:.200}")))
-        }
-    }
+    options::from_json(&json).map_err(thrown)
 }

@@ -102,11 +102,8 @@ pub fn score(
     let ScoreOptions { shape, spacing, labels, hd95, nsd_tolerance } = checked(options)?;
     let labels = labels.map(GivenLabels::into_spec).transpose()?;
     let options = arrays::ScoreOptions { spacing, labels, hd95: hd95.unwrap_or_default(), nsd_tolerance };
-    plain(&arrays::score_labels(
-        labels_of("the truth", truth, &shape)?,
-        labels_of("the prediction", pred, &shape)?,
-        &options,
-    )?)
+    let (truth, pred) = (labels_of("the truth", truth, &shape)?, labels_of("the prediction", pred, &shape)?);
+    plain(&BTreeMap::from_iter(arrays::score_labels(truth, pred, &options)?))
 }
 
 fn records(what: &str, rows: &JsValue) -> Thrown<Vec<Record>> {

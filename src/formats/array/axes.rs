@@ -48,7 +48,7 @@ impl ChannelKind {
     }
 
     /// Whether there can be `count` such channels.
-    pub(super) fn allows(self, count: u64) -> bool {
+    pub(crate) fn allows(self, count: u64) -> bool {
         match self {
             Self::Classes => count <= 1024,
             // Each takes one bit of a label.

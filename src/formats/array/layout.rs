@@ -6,7 +6,7 @@ use crate::formats::{FormatError, limits};
 use crate::mask::Size;
 
 /// An axis this short is likelier channels than space.
-const FEW_CHANNELS: u64 = 4;
+pub const FEW_CHANNELS: u64 = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {

@@ -6,7 +6,7 @@ pub mod fairseg;
 pub mod layout;
 pub mod npy;
 pub mod npz;
-mod runs;
+pub mod runs;
 pub mod sample;
 
 use self::channels::ChannelMerger;

@@ -89,9 +89,14 @@ impl Bitmap {
         &self.words[line * self.words_per_line..][..self.words_per_line]
     }
 
+    /// A round outline has about three voxels and four corners for each line.
+    fn likely_point_count(&self) -> usize {
+        5 * self.line_is_used.iter().filter(|&&is_used| is_used).count()
+    }
+
     /// The voxels that have a background face neighbour, sorted by z, y and x.
     pub fn boundary(&self) -> Vec<Point> {
-        let mut points = Vec::new();
+        let mut points = Vec::with_capacity(self.likely_point_count());
         for line in (0..self.line_is_used.len()).filter(|&line| self.line_is_used[line]) {
             let (y, z) = ((line % self.height) as u16, (line / self.height) as u16);
             let own = self.line(line);
@@ -112,7 +117,8 @@ impl Bitmap {
     ///
     /// Bit `dx + 2 dy + 4 dz` of a code is the voxel at (x - 1 + dx, y - 1 + dy, z - 1 + dz).
     pub fn surfels(&self) -> (Vec<Point>, Vec<u8>) {
-        let (mut points, mut codes) = (Vec::new(), Vec::new());
+        let (mut points, mut codes) =
+            (Vec::with_capacity(self.likely_point_count()), Vec::with_capacity(self.likely_point_count()));
         for line in self.height + self.y_step..self.line_is_used.len() {
             let around = [line - self.height - self.y_step, line - self.height, line - self.y_step, line];
             if !around.iter().any(|&line| self.line_is_used[line]) {

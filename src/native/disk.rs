@@ -1,22 +1,73 @@
-//! Files on disk, as the core's [`Store`].
+//! Files on disk, and those that a host made in memory, as the core's [`Store`].
 
+use std::borrow::Cow;
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use walkdir::{DirEntry, WalkDir};
 
+use super::io::read_file;
 use crate::files::{Entry, GivenFile, Store, list};
 use crate::formats::{FileKind, kind};
 use crate::intake::DATASET_FILE;
 
+#[derive(Clone, Debug)]
+pub enum Input {
+    /// A file or a folder.
+    Path(PathBuf),
+    /// An array or a table as a file's bytes. The name's ending gives the format.
+    Memory { name: String, bytes: Arc<Vec<u8>> },
+}
+
+impl From<&PathBuf> for Input {
+    fn from(path: &PathBuf) -> Self {
+        Self::Path(path.clone())
+    }
+}
+
+impl Input {
+    pub fn name(&self) -> &Path {
+        match self {
+            Self::Path(path) => path,
+            Self::Memory { name, .. } => Path::new(name),
+        }
+    }
+
+    pub fn on_disk(&self) -> Option<&Path> {
+        matches!(self, Self::Path(_)).then(|| self.name())
+    }
+
+    pub fn read(&self) -> Result<Cow<'_, [u8]>> {
+        match self {
+            Self::Path(path) => read_file(path).map(Cow::Owned),
+            Self::Memory { bytes, .. } => Ok(Cow::Borrowed(bytes)),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Disk {
-    paths: Vec<PathBuf>,
+    /// A handle is an index.
+    files: Vec<Input>,
 }
 
 impl Disk {
+    pub fn add_input(&mut self, input: &Input) -> Result<Vec<GivenFile>> {
+        match input {
+            Input::Path(root) => self.add(root),
+            Input::Memory { .. } => Ok(vec![self.register(input.clone())]),
+        }
+    }
+
+    fn register(&mut self, file: Input) -> GivenFile {
+        let path = file.name().to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        self.files.push(file);
+        GivenFile { handle: self.files.len() as u32 - 1, path, size_bytes: None }
+    }
+
     /// Registers a file, or every file below a folder, in name order.
     pub fn add(&mut self, root: &Path) -> Result<Vec<GivenFile>> {
         let describe = |error: walkdir::Error| {
@@ -42,21 +93,14 @@ impl Disk {
                 }
                 Err(error) => return Err(describe(error)),
             };
-            if let Some(path) = path {
-                files.push(GivenFile {
-                    handle: self.paths.len() as u32,
-                    path: path.to_string_lossy().replace(MAIN_SEPARATOR, "/"),
-                    size_bytes: None,
-                });
-                self.paths.push(path);
-            }
+            files.extend(path.map(|path| self.register(Input::Path(path))));
         }
         Ok(files)
     }
 
-    /// Every file that has been registered.
+    /// Every file on disk that has been registered.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.paths.iter().map(PathBuf::as_path)
+        self.files.iter().filter_map(Input::on_disk)
     }
 
     /// Registers nnU-Net's `dataset.json`, which lies a folder above the true masks and two above a fold's predictions.
@@ -83,14 +127,23 @@ impl Disk {
 
 impl Store for Disk {
     fn read(&self, handle: u32, offset: u64, length: u64) -> std::io::Result<Vec<u8>> {
-        let mut file = File::open(&self.paths[handle as usize])?;
-        file.seek(SeekFrom::Start(offset))?;
-        let mut bytes = vec![0; length as usize];
-        file.read_exact(&mut bytes)?;
-        Ok(bytes)
+        match &self.files[handle as usize] {
+            Input::Path(path) => read_part(File::open(path)?, offset, length),
+            Input::Memory { bytes, .. } => read_part(Cursor::new(&bytes[..]), offset, length),
+        }
     }
 
     fn size_bytes(&self, handle: u32) -> std::io::Result<u64> {
-        Ok(self.paths[handle as usize].metadata()?.len())
+        match &self.files[handle as usize] {
+            Input::Path(path) => Ok(path.metadata()?.len()),
+            Input::Memory { bytes, .. } => Ok(bytes.len() as u64),
+        }
     }
+}
+
+fn read_part(mut file: impl Read + Seek, offset: u64, length: u64) -> std::io::Result<Vec<u8>> {
+    file.seek(SeekFrom::Start(offset))?;
+    let mut bytes = vec![0; length as usize];
+    file.read_exact(&mut bytes)?;
+    Ok(bytes)
 }

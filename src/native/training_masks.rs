@@ -1,18 +1,16 @@
-//! The training masks, which `train` learns from, and which both it and `sample` check for copies.
+//! The training masks, which a model learns from and its samples are checked against for copies.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
-use super::disk::Disk;
-use super::outputs;
+use super::{Disk, Screen, outputs};
 use crate::files;
 use crate::generate::{CopyCheck, SampleRecord, TrainingCase, TrainingFiles};
 use crate::intake::LabelSpec;
-use crate::text::escape;
 
-/// The usable masks, and the name of the column that their groups come from. The others are named on stderr.
+/// The usable masks, and the name of the column that their groups come from. The others are named on the screen.
 /// An `output` is checked against the files before they are read.
 pub fn read_cases(
     masks: &Path,
@@ -20,6 +18,7 @@ pub fn read_cases(
     table: Option<&Path>,
     by: Option<&str>,
     output: Option<&Path>,
+    screen: &dyn Screen,
 ) -> Result<(Vec<TrainingCase>, Option<String>)> {
     let mut disk = Disk::default();
     let (given, tables) = (disk.add(masks)?, table.map(|table| disk.add(table)).transpose()?.unwrap_or_default());
@@ -33,9 +32,9 @@ pub fn read_cases(
     }
     let (cases, summary) = set.cases(by)?;
     for message in summary.notes.iter().chain(&summary.left_out) {
-        eprintln!("{}", escape::line(message));
+        screen.note(message);
     }
-    eprintln!("{} masks have a cup and a disc, and {} are left out", cases.len(), summary.left_out.len());
+    screen.note(&format!("{} masks have a cup and a disc, and {} are left out", cases.len(), summary.left_out.len()));
     Ok((cases, summary.attribute))
 }
 

@@ -1,0 +1,153 @@
+"""What an analysis found, as sentences, DataFrames and files."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from . import _core, _frames
+from ._errors import Problem
+from ._inputs import Path, path_text
+from ._progress import Watcher
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Json: TypeAlias = dict[str, Any]
+
+_FORMAT_OF_ENDING = {".csv": "csv", ".json": "json", ".tex": "latex", ".md": "markdown", ".html": "html"}
+_KEYS = ["attribute", "method", "structure", "metric"]
+
+
+def _estimate(name: str, estimate: Json | None) -> Json:
+    """The value under ``name``, beside its interval's ``low`` and ``high``."""
+    return {} if estimate is None else {name: estimate["value"], **(estimate["interval"] or {})}
+
+
+def _scores(breakdowns: list[Json]) -> Iterator[Json]:
+    for breakdown in breakdowns:
+        for scores in breakdown["scores"]:
+            yield {"attribute": breakdown["attribute"], **scores}
+
+
+class Analysis:
+    """What ``Study.analyse`` found. Printed, it is the command line's text, and a notebook shows all of its tables.
+
+    In the DataFrames, ``low`` and ``high`` are the ends of a 95% interval.
+
+    >>> import segfair
+    >>> study = segfair.Study.from_folders("cohort/truth", "cohort/baseline", "cohort/cases.csv", labels="optic")
+    >>> analysis = study.analyse(by="site")
+    >>> list(analysis.means.columns)
+    ['attribute', 'method', 'structure', 'metric', 'group', 'mean', 'low', 'high', 'median', ...]
+    >>> analysis.save("tables.tex")
+    """
+
+    def __init__(self, found: _core.Analysis, threads: int | None, progress: bool | None) -> None:
+        self._found = found
+        self._threads = threads
+        self._progress = progress
+
+    @cached_property
+    def _report(self) -> Json:
+        return self.to_dict()
+
+    def to_dict(self) -> Json:
+        """The whole analysis, as in the JSON export."""
+        return dict(json.loads(self._found.export("json")))
+
+    def to_frame(self) -> DataFrame:
+        """Every statistic, one to a row, as in the CSV export."""
+        return _frames.of_columns(self._found.columns())
+
+    @property
+    def verdicts(self) -> dict[str, str]:
+        """For each attribute, whether its groups differ, in a sentence or two."""
+        return {verdict["attribute"]: verdict["sentence"] for verdict in self._report["verdicts"]}
+
+    @property
+    def means(self) -> DataFrame:
+        """Each group's mean and counts, after those of the group ``All cases``."""
+        rows = (
+            {**scores, **group, **group["empty"], **_estimate("mean", group["mean"])}
+            for scores in _scores([self._report["overall"], *self._report["attributes"]])
+            for group in scores["groups"]
+        )
+        counts = ["cases", "patients", "missed", "invented", "absent"]
+        return _frames.of_rows(rows, [*_KEYS, "group", "mean", "low", "high", "median", *counts])
+
+    @property
+    def gaps(self) -> DataFrame:
+        """The distance from the worst group's mean to the best one's, with its test and verdict."""
+
+        def row(scores: Json, disparity: Json) -> Json:
+            return {
+                **scores,
+                **disparity,
+                **(disparity["test"] or {}),
+                **{end: scores["groups"][disparity[end]]["group"] for end in ("worst", "best")},
+                **_estimate("gap", disparity["gap"]),
+                "equity_scaled": (disparity["equity_scaled"] or {}).get("value"),
+            }
+
+        rows = (row(of, of["disparity"]) for of in _scores(self._report["attributes"]) if of["disparity"])
+        columns = ["worst", "best", "gap", "low", "high", "ratio", "overall", "equity_scaled"]
+        return _frames.of_rows(rows, [*_KEYS, *columns, "p", "adjusted_p", "detectable_gap", "verdict"])
+
+    @cached_property
+    def _shared(self) -> tuple[Analysis, str]:
+        with Watcher("Analysing", self._threads, self._progress) as watcher:
+            found, names = self._found.shareable(watcher)
+        return Analysis(found, self._threads, self._progress), names
+
+    def shareable(self) -> Analysis:
+        """The same with no ids, file names or groups of fewer than 5 patients. Read ``shared_names`` first."""
+        return self if self._report["shareable"] else self._shared[0]
+
+    @property
+    def shared_names(self) -> list[tuple[str, str]]:
+        """Each name in the shareable analysis, as the study has it and as it is shown.
+
+        One that may come from a file's name is numbered, unless ``analyse`` was given it in ``keep_names``.
+        """
+        return [(name["name"], name["shown_as"]) for name in json.loads(self._shared[1])]
+
+    def _for_format(self, format: str) -> _core.Analysis:
+        return (self.shareable() if _core.Analysis.is_always_shareable(format) else self)._found
+
+    def export(self, format: str) -> str:
+        """An export's text: ``"csv"``, ``"json"``, ``"latex"``, ``"markdown"``, or ``"html"``, which is shareable."""
+        return self._for_format(format).export(format)
+
+    def save(self, path: Path, format: str | None = None) -> None:
+        """Saves an export, in the format that the name ends in unless one is given. It never replaces an input."""
+        path = path_text(path)
+        format = format or _FORMAT_OF_ENDING.get(os.path.splitext(path)[1].lower())
+        if format is None:
+            raise Problem(f"{path!r} names no format. End it in {', '.join(_FORMAT_OF_ENDING)}, or give format=")
+        self._for_format(format).save(path, format)
+
+    def save_per_case(self, path: Path) -> None:
+        """Saves the per-case table, which the page opens. It always holds the cases' ids."""
+        self._found.save_per_case(path_text(path))
+
+    def save_settings(self, path: Path) -> None:
+        """Saves the choices and the inputs' hashes as JSON, which the page and the command's ``--settings`` replay."""
+        self._found.save_settings(path_text(path))
+
+    def text(self, *, details: bool = False) -> str:
+        """The main tables as plain text, or with ``details`` all of them."""
+        return self._found.text(details)
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        # The report's own styles are for a whole page. The classes keep a name with dollar signs from being typeset.
+        body = self._found.export("html").partition("<main>")[2].rpartition("</main>")[0]
+        style = "max-height:40em;overflow:auto"
+        rules = "<style>.segfair small{display:block;opacity:.7}.segfair :is(td,th){white-space:nowrap}</style>"
+        return f'{rules}<div class="segfair tex2jax_ignore mathjax_ignore" style="{style}">{body}</div>'
