@@ -14,10 +14,12 @@ const benchmarks: Record<string, () => Promise<{ default: () => Promise<void> }>
   check: () => import("./check.ts"),
   quality: () => import("./quality.ts"),
   generate: () => import("./generate.ts"),
+  python: () => import("./python.ts"),
 };
 
-if (!flags["no-build"]) {
-  run("cargo", ["build", "--profile", flags.profile], nativeEnvironment());
+// The Python benchmark builds what it needs.
+if (!flags["no-build"] && chosenBenchmarks.join() !== "python") {
+  run("cargo", ["build", "--workspace", "--profile", flags.profile], nativeEnvironment());
   buildWasm(flags.profile === "quick" ? "quick" : "wasm");
   runPackage("vite", ["build"]);
 }
