@@ -109,7 +109,7 @@ pub mod internal {
         };
     }
 
-    open!(analyse cases check example fairness files formats generate intake mask metrics optic problem quality report scoring settings study text);
+    open!(analyse cases check example fairness files formats generate intake mask metrics optic parallel problem quality report scoring settings study text);
     #[cfg(feature = "cli")]
     open!(cli native options);
 }

@@ -19,14 +19,35 @@ pub fn map_in_order<Item: Sync, Output: Send>(
 
 cfg_select! {
     feature = "threads" => {
+        use std::cell::Cell;
+        use std::sync::atomic::{AtomicUsize, Ordering};
+
         use rayon::prelude::*;
+
+        /// Takes the items done and the items in all.
+        type OnItem = Box<dyn Fn(usize, usize) + Sync>;
+
+        thread_local! {
+            static ON_ITEM: Cell<Option<OnItem>> = const { Cell::new(None) };
+        }
+
+        /// Lets a host follow work that is one [`map`], such as an analysis. `on_item` may unwind to stop it.
+        pub fn watched<T>(on_item: OnItem, work: impl FnOnce() -> T) -> T {
+            ON_ITEM.set(Some(on_item));
+            let result = work();
+            ON_ITEM.set(None);
+            result
+        }
 
         fn batch_size() -> usize {
             8 * rayon::current_num_threads()
         }
 
         pub fn map<Item: Sync, Output: Send>(items: &[Item], compute: impl Fn(&Item) -> Output + Sync) -> Vec<Output> {
-            items.par_iter().map(&compute).collect()
+            let Some(on_item) = ON_ITEM.take() else { return items.par_iter().map(&compute).collect() };
+            let done = AtomicUsize::new(0);
+            let tell = |_: &Output| on_item(done.fetch_add(1, Ordering::Relaxed) + 1, items.len());
+            items.par_iter().panic_fuse().map(&compute).inspect(tell).collect()
         }
     }
     _ => {

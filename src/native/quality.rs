@@ -29,11 +29,14 @@ pub struct Sets {
     tables: [Option<CaseTable>; 2],
 }
 
+pub fn is_network(features: &Path) -> bool {
+    features.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("onnx"))
+}
+
 /// `features` is `pixels`, `outlines` or a network's file.
 pub fn extractor(features: &Path, preprocessing: Option<Preprocessing>) -> Result<Extractor> {
-    let is_network = features.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("onnx"));
     match features.to_str() {
-        _ if is_network => {
+        _ if is_network(features) => {
             let name = features.file_name().unwrap_or_default().to_string_lossy();
             Ok(Extractor::Network(Network::load(&name, read_file(features)?, preprocessing)?.into()))
         }

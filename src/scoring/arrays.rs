@@ -177,7 +177,7 @@ pub fn score_labels(
     pred: LabelArray,
     options: &ScoreOptions,
 ) -> Result<Vec<(String, StructureScore)>, Problem> {
-    if truth.shape != pred.shape {
+    if truth.mask.size != pred.mask.size {
         return Err(Problem::new(format!(
             "the truth's shape is {:?} and the prediction's is {:?}",
             truth.shape, pred.shape

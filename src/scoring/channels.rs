@@ -17,7 +17,9 @@ fn question(side: &str, shape: &[usize], looks_like: &str, last: bool) -> Proble
     let kinds = ChannelKind::ALL.into_iter().filter(|&kind| kind.allows(count as u64));
     let channels = kinds.map(|kind| Axes { stack: false, channels: Some(Channels { kind, last }) });
     let options = channels.chain((sides.len() == 3).then_some(Axes::VOLUME)).map(|axes| axes.to_string());
-    let cause = format!("an array of shape {shape:?} {looks_like}. If it is a batch, score each case on its own");
+    let cause = format!(
+        "an array of shape {shape:?} {looks_like}. A batch is scored case by case, and anything else needs its axes named"
+    );
     Problem::new(cause).in_file(side).with_remedy(Remedy::Axes { options: options.collect() })
 }
 
@@ -30,7 +32,13 @@ pub fn check_shape(side: &str, shape: &[usize], is_volume: bool) -> Result<(), P
     let (looks_like, last) = match long_sides(shape)[..] {
         [first, _, _, last] => ("has too many axes for a volume", last < first),
         _ if is_volume => return Ok(()),
-        [_, _, _] if matches!(shape, [_, 1, _, _]) => ("looks like a batch with one channel", false),
+        [_, _, _] if matches!(shape, [_, 1, _, _]) => {
+            let cause = format!(
+                "an array of shape {shape:?} looks like a batch, whose cases are scored one by one. It may be a volume instead"
+            );
+            let remedy = Remedy::Axes { options: vec![Axes::VOLUME.to_string()] };
+            return Err(Problem::new(cause).in_file(side).with_remedy(remedy));
+        }
         [first, middle, last] if is_thin(first, [middle, last]) => ("may have channels on its first axis", false),
         [first, middle, last] if is_thin(last, [first, middle]) => ("may have channels on its last axis", true),
         _ => return Ok(()),

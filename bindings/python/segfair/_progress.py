@@ -12,7 +12,7 @@ from ._errors import Problem
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-_QUIET_FOR_S = 1.0
+_QUIET_FOR_S = 0.5
 
 
 def _is_watched() -> bool:
@@ -34,7 +34,7 @@ class Watcher:
 
     def show(self, line: str) -> None:
         elapsed_s = time.monotonic() - self._started_s
-        if self._is_shown and (line or self._drawn or elapsed_s >= _QUIET_FOR_S):
+        if self._is_shown and elapsed_s >= _QUIET_FOR_S:
             self._draw(line or f"{self._doing}, {elapsed_s:.0f} s so far")
 
     def _draw(self, line: str, end: str = "") -> None:

@@ -1,12 +1,13 @@
 //! A study's group statistics, and their exports.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::anyhow;
 use pyo3::prelude::*;
-use rayon::prelude::*;
 use segfair::internal::fairness::Analyser;
-use segfair::internal::native::{Progress, Screen};
+use segfair::internal::native::Screen;
+use segfair::internal::parallel;
 use segfair::internal::report::document::Document;
 use segfair::internal::report::{self, ExportFormat};
 use segfair::internal::settings::Settings;
@@ -17,7 +18,7 @@ use crate::errors::{detached, options, to_json};
 use crate::remedy::Call;
 use crate::study::Study;
 use crate::tables::{Columns, columns};
-use crate::worker::Watcher;
+use crate::worker::{Relay, Watcher};
 
 #[pyclass(frozen, module = "segfair._core")]
 pub struct Analysis {
@@ -27,10 +28,13 @@ pub struct Analysis {
     analysis: results::Analysis,
 }
 
-fn analyse(analyser: &Analyser, screen: &dyn Screen) -> anyhow::Result<results::Analysis> {
-    let progress = Progress::new(screen, "Analysing part", analyser.part_count());
-    let parts = (0..analyser.part_count()).into_par_iter().panic_fuse().map(|part| analyser.breakdown(part));
-    Ok(analyser.assemble(parts.inspect(|_| progress.advance()).collect::<Result<_, _>>()?))
+fn analyse(analyser: &Analyser, screen: &Arc<Relay>) -> results::Analysis {
+    let screen = screen.clone();
+    let on_step = move |done, total| {
+        screen.checkpoint();
+        screen.show_progress(&format!("Analysing, {done} of {total} steps done"));
+    };
+    parallel::watched(Box::new(on_step), || analyser.analyse())
 }
 
 fn export_format(name: &str) -> anyhow::Result<ExportFormat> {
@@ -55,7 +59,7 @@ impl Analysis {
         let held = study.get().0.clone();
         let (options, analysis) = watcher.run(Call::Plain, move |screen| {
             let options = options(&json)?;
-            let analysis = analyse(&Analyser::new(&held.study, &options)?, screen)?;
+            let analysis = analyse(&Analyser::new(&held.study, &options)?, screen);
             Ok((options, analysis))
         })?;
         Ok(Self { study, options, analysis })
@@ -66,7 +70,7 @@ impl Analysis {
         let (held, options) = (self.study.get().0.clone(), self.options.clone());
         let (analysis, names) = watcher.run(Call::Plain, move |screen| {
             let (analyser, names) = Analyser::new(&held.study, &options)?.shareable()?;
-            Ok((analyse(&analyser, screen)?, to_json(&Vec::from_iter(names.all()))))
+            Ok((analyse(&analyser, screen), to_json(&Vec::from_iter(names.all()))))
         })?;
         Ok((Self { study: self.study.clone_ref(py), options: self.options.clone(), analysis }, names))
     }

@@ -113,11 +113,11 @@ pub fn score_arrays<'py>(
     let (truth, pred) = (Borrowed::new(truth)?, Borrowed::new(pred)?);
     let (truth, pred) = (truth.view(), pred.view());
     let scores = detached(py, Call::OneMethod, || {
-        let is_volume = is_volume || spacing.as_ref().is_some_and(|sides| sides.len() > 2);
+        let has_three_sides = spacing.as_ref().is_some_and(|sides| sides.len() > 2);
         let labels = labels.map(str::parse).transpose().map_err(anyhow::Error::msg)?;
         let options = ScoreOptions { spacing, labels, hd95: hd95_variant(hd95)?, nsd_tolerance };
         let read = |side: &str, view: View| {
-            channels::check_shape(side, view.shape(), is_volume)?;
+            channels::check_shape(side, view.shape(), is_volume || has_three_sides)?;
             let array = view.labels(side)?;
             if is_volume { Ok(array) } else { channels::check_values(&array).map(|()| array) }
         };
@@ -140,7 +140,7 @@ pub fn score_files<'py>(
         let (reading, hd95) = (options(&reading)?, hd95_variant(&hd95)?);
         let folders = Folders::open(&truth, &pred, &[])?;
         let choices = folders.choices(&reading, Choices::default())?;
-        folders.score(&choices, screen, |_| Ok(()))?.of_one_pair(hd95)
+        folders.score(&choices, screen.as_ref(), |_| Ok(()))?.of_one_pair(hd95)
     })?;
     rows(py, scores)
 }

@@ -77,7 +77,7 @@ impl Study {
         let call = if folders.methods.len() > 1 { Call::SeveralMethods } else { Call::OneMethod };
         let mut held = Held { choices: choices.clone(), ..Held::default() };
         held.add_inputs(folders.disk.paths());
-        let scored = watcher.run(call, move |screen| folders.score(&choices, screen, |_| Ok(())))?;
+        let scored = watcher.run(call, move |screen| folders.score(&choices, screen.as_ref(), |_| Ok(())))?;
         scored.check_any_scored().map_err(|error| raised(error, call))?;
         let failure = scored.unconfirmed_failure(&held.choices).map(|first| {
             let first = first.worded(|remedy| call.words(remedy));

@@ -1,7 +1,8 @@
 //! The table check, the quality scores and sampling.
 
 use std::fs::File as DiskFile;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, bail};
 use numpy::ndarray::Array3;
@@ -12,7 +13,7 @@ use segfair::internal::generate::{SampleRecord, SampleSettings, SampledCloud, sa
 use segfair::internal::intake::{LabelSpec, SideChoice};
 use segfair::internal::mask::Mask;
 use segfair::internal::native::io::unreadable;
-use segfair::internal::native::quality::{GivenSet, Sets, extractor};
+use segfair::internal::native::quality::{GivenSet, Sets, extractor, is_network};
 use segfair::internal::native::sampling::{self, Backend, describe_copy_check};
 use segfair::internal::native::{Input, Screen, table_check};
 use segfair::internal::optic::outline::{CLOUD_POINTS, OpticMask};
@@ -58,6 +59,15 @@ struct QualityChoices {
     skip_unreadable: bool,
 }
 
+/// The network runtime keeps one pool of threads, on which a forked process would wait for ever.
+fn check_not_forked(features: &Path) -> anyhow::Result<()> {
+    static FIRST_PROCESS: OnceLock<u32> = OnceLock::new();
+    if is_network(features) && *FIRST_PROCESS.get_or_init(std::process::id) != std::process::id() {
+        bail!("a network cannot run in a process that was forked after one had run. Use the \"spawn\" start method");
+    }
+    Ok(())
+}
+
 /// Each set comes with its case table, if any. Gives the report as JSON, as text and as columns.
 #[pyfunction]
 pub fn quality<'py>(
@@ -75,8 +85,9 @@ pub fn quality<'py>(
         scoring.check()?;
         let given = [(real, real_masks), (generated, generated_masks)];
         let sets = Sets::open(&given.map(|((files, cases), masks)| GivenSet { files, cases, masks }))?;
+        check_not_forked(&features)?;
         let extractor = extractor(&features, preprocessing)?;
-        let report = sets.compare(&extractor, scoring, &groups, skip_unreadable, screen, &mut |_, _| {})?;
+        let report = sets.compare(&extractor, scoring, &groups, skip_unreadable, screen.as_ref(), &mut |_, _| {})?;
         Ok((report.to_json(), report.to_text(), report.to_csv()))
     })?;
     Ok((json, text, columns(py, &csv, &["attribute", "group", "verdict"])?))
@@ -119,12 +130,14 @@ pub fn sample<'py>(
         let model = sampling::open_model(model.as_deref(), stats.as_deref())?;
         let orders = count.map_or_else(|| model.equal_scale_orders(), |count| model.orders(count, group.as_deref()))?;
         let sampling = model.sampling(settings)?;
-        let copies = sampling::copy_check(&model, training_masks.as_deref(), labels, screen)?;
+        let copies = sampling::copy_check(&model, training_masks.as_deref(), labels, screen.as_ref())?;
         let keep = |record, sample: &SampledCloud| {
             Ok((record, sample.mask.as_ref().ok().map(|mask| (OpticMask::to_mask(mask), sample.cloud().to_vec()))))
         };
         let (records, drawn): (Vec<SampleRecord>, Vec<_>) =
-            sampling::run(&sampling, &orders, copies.as_ref().ok(), backend, screen, keep)?.into_iter().unzip();
+            sampling::run(&sampling, &orders, copies.as_ref().ok(), backend, screen.as_ref(), keep)?
+                .into_iter()
+                .unzip();
         screen.note(&describe_copy_check(&copies, &records));
         let ids = Vec::from_iter(records.iter().filter(|of| of.problem.is_none()).map(|of| of.id.clone()));
         if ids.len() < records.len() {

@@ -62,7 +62,7 @@ impl Watcher<'_> {
     pub fn run<T: Send + 'static>(
         &self,
         call: Call,
-        work: impl FnOnce(&Relay) -> anyhow::Result<T> + Send + 'static,
+        work: impl FnOnce(&Arc<Relay>) -> anyhow::Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let py = self.show.py();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).stack_size(STACK_BYTES).build();

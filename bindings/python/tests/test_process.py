@@ -9,8 +9,10 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from support import COMMAND, blobs, box, command
 
@@ -65,6 +67,16 @@ def test_a_forked_process_works_after_its_parent_has(cohort):
     np.testing.assert_array_equal(found[2], masks)
 
 
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@posix_only
+def test_a_forked_process_is_refused_a_network_and_does_not_hang():
+    images = np.random.default_rng(0).integers(0, 256, (8, 40, 40, 3), np.uint8)
+    options = {"features": Path(__file__).parents[3] / "tests/quality/fixtures/tiny.onnx", "draws": 0}
+    assert segfair.quality(images, images, **options).cov == 1
+    with multiprocessing.get_context("fork").Pool(1) as pool, pytest.raises(segfair.Problem, match="spawn"):
+        pool.apply_async(segfair.quality, [images, images], options).get(PATIENCE_S)
+
+
 @pytest.mark.parametrize("watcher", [None, Watcher("Failing")])
 def test_a_panic_is_an_ordinary_exception(watcher):
     with pytest.raises(segfair.InternalError, match="on purpose"):
@@ -84,17 +96,31 @@ class Interrupting(io.StringIO):
     """Presses Ctrl-C once it has been shown some progress."""
 
     def write(self, text):
-        if "Sampled" in text and "Sampled" not in self.getvalue():
+        if " of " in text and " of " not in self.getvalue():
             threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
         return super().write(text)
 
 
+def long_sampling():
+    segfair.sample(100_000, progress=True)
+
+
+def long_analysis():
+    rng = np.random.default_rng(0)
+    groups = {f"trait{number}": rng.choice(list("abc"), 4000) for number in range(200)}
+    study = segfair.Study.from_frame(
+        pd.DataFrame({"id": range(4000), "dice": rng.random(4000), **groups}), progress=False
+    )
+    study.analyse(list(groups), resamples=20_000, threads=1, progress=True)
+
+
 @pytest.mark.usefixtures("ctrl_c")
-def test_a_long_call_shows_progress_and_stops_on_ctrl_c(monkeypatch):
+@pytest.mark.parametrize(("call", "line"), [(long_sampling, "of 100000, about"), (long_analysis, "steps done")])
+def test_a_long_call_shows_progress_and_stops_on_ctrl_c(call, line, monkeypatch):
     monkeypatch.setattr(sys, "stderr", Interrupting())
     with pytest.raises(KeyboardInterrupt):
-        segfair.sample(100_000, progress=True)
-    assert "of 100000, about" in sys.stderr.getvalue()
+        call()
+    assert line in sys.stderr.getvalue()
     assert sys.stderr.getvalue().endswith(" \r")
 
     def is_busy():

@@ -117,6 +117,11 @@ def test_one_hot_arrays_are_questioned_and_then_read_rightly():
             one_hot = [np.moveaxis(np.eye(count, dtype=np.float32)[side], -1, axis) for side in (truth, pred)]
             for arrays in [one_hot, [side[None] for side in one_hot]]:
                 assert follow("axes", segfair.score, *arrays, spacing=(2, 1)) == segfair.score(truth, pred, (2, 1))
+            assert "one-hot" in str(refusal(segfair.score, *one_hot, spacing=(1, 1, 1)))
+
+
+def test_axes_of_length_one_do_not_count():
+    assert segfair.score(box()[None, None], box(3)[..., None], (2, 0.5))[1].hd == 1.5
 
 
 def test_a_batch_is_refused():
