@@ -111,7 +111,8 @@ def test_pandas_cells_mean_what_they_show(index):
     study = Study()
     for case in range(7, 11):
         study.add(np.int64(case), box(), box(3))
-    frame = study.with_cases(cases.iloc[::-1]).to_frame().map(lambda cell: "-" if pd.isna(cell) else cell)
+    frame = study.with_cases(cases.iloc[::-1]).to_frame().astype(object)
+    frame = frame.where(frame.notna(), "-")
     assert frame["id"].tolist() == ["7", "8", "9", "10"]
     assert frame["sex"].tolist() == ["F", "-", "M", "F"]
     assert frame["grade"].tolist() == [1, "-", 2, 2]
