@@ -1,5 +1,6 @@
 // Each export of 5 methods' scores. No other tool writes these, so there is no peer.
 import path from "node:path";
+import type { Locator } from "@playwright/test";
 import type { ExportFormat } from "segfair";
 import { downloaded } from "../tests/browser/page.ts";
 import { elapsedMs, finishedResults, flags, report, scratchFolder, timeCommand, timePage } from "./harness.ts";
@@ -22,8 +23,11 @@ async function timeExports(cases: number): Promise<void> {
   const { peakMb } = await timePage("score", 1, async (page) => {
     await dropTable(page, file);
     await page.locator(finishedResults).waitFor();
-    for (const [name] of exported) {
-      inPageMs.push(await elapsedMs(() => downloaded(page.getByRole("button", { name, exact: true }))));
+    for (const [name, format] of exported) {
+      const button = (own: string): Locator => page.getByRole("button", { name: own, exact: true });
+      // The shareable report shows its names first.
+      if (format === "html") await button(name).click();
+      inPageMs.push(await elapsedMs(() => downloaded(button(format === "html" ? "Save" : name))));
     }
     return 0;
   });

@@ -10,6 +10,7 @@ const benchmarks: Record<string, () => Promise<{ default: () => Promise<void> }>
   formats: async () => ({ default: (await import("./score.ts")).formats }),
   pairing: () => import("./pairing.ts"),
   statistics: () => import("./statistics.ts"),
+  overview: () => import("./overview.ts"),
   exports: () => import("./exports.ts"),
   check: () => import("./check.ts"),
   quality: () => import("./quality.ts"),

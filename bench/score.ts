@@ -71,7 +71,7 @@ const confirmAtOnce = `new MutationObserver((_, observer) => {
 function scoreInPackage(folder: string): ReturnType<typeof timePackage<string, number | undefined>> {
   return timePackage(folder, ({ scoreFolder, StudyAnalyser }, _, root) => () => {
     const study = scoreFolder(root);
-    new StudyAnalyser(study).estimates({});
+    new StudyAnalyser(study).summary({});
     // exacta's first label is the rim where segfair reads the greys as optic structures.
     return study.scores.dice?.[Math.max(0, study.structures.indexOf("rim"))];
   });
@@ -106,7 +106,7 @@ async function timeScoring(
   for (const { workers, isHosted, isZipped } of pageRuns) {
     const toTables = async (page: Page): Promise<number> => {
       await page.evaluate(confirmAtOnce);
-      const ms = await dropUntil(page, isZipped ? [zip] : contentsOf(folder), ".attribute table");
+      const ms = await dropUntil(page, isZipped ? [zip] : contentsOf(folder), ".overview table");
       // The intervals count towards the peak memory.
       await page.locator(finishedResults).waitFor();
       return ms;

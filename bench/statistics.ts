@@ -48,7 +48,7 @@ function oneAttribute(): void {
 }
 
 /** From a click until the frame after `done` first matches. It is timed inside the page, to leave out the driver. */
-function clickToFrameMs(page: Page, click: string, done: string[]): Promise<number[]> {
+export function clickToFrameMs(page: Page, click: string, done: string[]): Promise<number[]> {
   return page.evaluate(`(async () => {
     const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
     const [startMs, times] = [performance.now(), []];
@@ -63,7 +63,7 @@ function clickToFrameMs(page: Page, click: string, done: string[]): Promise<numb
 
 export async function dropTable(page: Page, file: string): Promise<void> {
   await drop(page.locator(".drop-zone").first(), [file]);
-  await page.locator(".attribute table").first().waitFor();
+  await page.locator(".overview table").first().waitFor();
 }
 
 async function fiveMethods(cases: number): Promise<void> {
@@ -72,22 +72,24 @@ async function fiveMethods(cases: number): Promise<void> {
   report(`${job}: all intervals`, "command line", timeCommand(["compare", file, "--threads", "1"]));
   report(`${job}: all intervals`, "JS package", analyseInPackage(file, {}));
   for (const workers of [1, 2]) {
-    const times = { table: 0, regroup: 0 };
+    const times = { table: 0, intervals: 0, regroup: 0 };
     const timing = await timePage("score", workers, async (page) => {
       times.table = await elapsedMs(() => dropTable(page, file));
-      await page.locator(finished).waitFor();
-      await page.getByRole("checkbox", { name: "age", exact: true }).uncheck();
-      await page.locator(`${finished}:not(:has([aria-label=Age]))`).waitFor();
+      times.intervals = await elapsedMs(() => page.locator(finished).waitFor());
       await page.waitForTimeout(1000);
-      const chip = `[...document.querySelectorAll(".chip")].find((chip) => chip.textContent.trim() === "age")`;
-      const [regroup = NaN, all = NaN] = await clickToFrameMs(page, chip, ["[aria-label=Age] table", finished]);
+      const chip = `[...document.querySelectorAll(".chip")].find((chip) => chip.textContent.trim() === "structure size")`;
+      const [regroup = NaN, all = NaN] = await clickToFrameMs(page, chip, [
+        "[aria-label='Structure size'] table",
+        finished,
+      ]);
       times.regroup = regroup;
       return all;
     });
     const via = `page, ${workers} worker${workers > 1 ? "s" : ""}`;
     report(`${job}: drop to tables`, via, { ms: times.table });
-    report(`${job}: regrouping`, via, { ms: times.regroup });
-    report(`${job}: all intervals`, via, timing);
+    report(`${job}: all intervals`, via, { ...timing, ms: times.intervals });
+    report(`${job}: a new attribute's table`, via, { ms: times.regroup });
+    report(`${job}: its intervals`, via, { ms: timing.ms });
   }
 }
 

@@ -15,9 +15,14 @@ const ANGLES: usize = 128;
 const STRAY_ISLAND_CHANCE: f64 = 0.05;
 const STRAY_ISLAND_SIDE: usize = 5;
 
-/// Each site's share of the patients, and the error of the two models there. The gap at site C is the planted one.
+/// Each site's share of the patients, and the error of the two models there. The first gap is at site C.
 const SITES: [(&str, f64, [f64; 2]); 3] =
     [("A", 0.55, [0.030, 0.031]), ("B", 0.25, [0.030, 0.031]), ("C", 0.2, [0.058, 0.035])];
+/// Each camera, and the disc's usual radius in its pictures. The models err by the same number of pixels in both, so the
+/// smaller structures of the wide one score lower. That is the second gap, which size explains.
+const CAMERAS: [(&str, f64); 2] = [("narrow", 92.0), ("wide", 68.0)];
+/// The radii at which the errors are shares of the disc and the cup.
+const USUAL_RADII_PX: [f64; 2] = [80.0, 42.0];
 const MODELS: [&str; 2] = ["baseline", "rebalanced"];
 
 /// A radius for each angle.
@@ -35,21 +40,24 @@ pub fn example_files(case_count: u32, seed: u32) -> impl Iterator<Item = (String
         });
         let site = site.unwrap_or(&SITES[0]);
         let (sex, age) = (if random.random() { "Female" } else { "Male" }, random.random_range(25_u32..85));
-        (format!("eye_{case:05}"), site, sex, age, random)
+        let camera = CAMERAS[usize::from(random.random_bool(0.5))];
+        (format!("eye_{case:05}"), site, sex, age, camera, random)
     };
-    let mut table = String::from("id,site,sex,age,synthetic\n");
-    for (id, (site, ..), sex, age, _) in (1..=case_count).map(patient) {
-        _ = writeln!(table, "{id},{site},{sex},{age},true");
+    let mut table = String::from("id,site,sex,age,camera,synthetic\n");
+    for (id, (site, ..), sex, age, (camera, _), _) in (1..=case_count).map(patient) {
+        _ = writeln!(table, "{id},{site},{sex},{age},{camera},true");
     }
-    let masks = (1..=case_count).map(patient).flat_map(|(id, (.., errors), _, _, mut random)| {
+    let masks = (1..=case_count).map(patient).flat_map(|(id, (.., errors), _, _, (_, radius), mut random)| {
         let centre = SIZE.map(|side| side as f64 / 2.0 + 25.0 * normal(&mut random));
-        let disc = wobbled(&[85.0 + 9.0 * normal(&mut random); ANGLES], 0.035, &mut random);
-        let ratio = random.random_range(0.35..0.7);
+        let radius = radius * (1.0 + 0.17 * normal(&mut random));
+        let disc = wobbled(&[radius; ANGLES], 0.035, &mut random);
+        let ratio = random.random_range(0.47..0.58);
         let cup = wobbled(&disc.map(|radius| radius * ratio), 0.04, &mut random);
         let mut files = vec![(format!("truth/{id}.png"), png(&painted(centre, &disc, &cup)))];
         for (model, &error) in MODELS.iter().zip(errors) {
+            let errors = [error * USUAL_RADII_PX[0] / radius, 2.0 * error * USUAL_RADII_PX[1] / (radius * ratio)];
             let mut labels =
-                painted(centre, &wobbled(&disc, error, &mut random), &wobbled(&cup, 2.0 * error, &mut random));
+                painted(centre, &wobbled(&disc, errors[0], &mut random), &wobbled(&cup, errors[1], &mut random));
             if random.random_bool(STRAY_ISLAND_CHANCE) {
                 let [left, top] = SIZE.map(|side| random.random_range(0..(side - STRAY_ISLAND_SIDE) as u32) as usize);
                 (top..top + STRAY_ISLAND_SIDE)

@@ -65,11 +65,12 @@ pub use analyse::{CaseAttributes, CaseScores};
 pub use cases::PatientSource;
 pub use cases::groups::ChosenGroups;
 pub use fairness::equity::EquityFormula;
-pub use fairness::{AnalysisOptions, ColumnBins, KeptName, results};
+pub use fairness::{AnalysisOptions, ColumnBins, Criterion, CriterionKind, KeptName, results};
 pub use intake::LabelSpec;
 pub use metrics::{EmptyMaskRule, Hd95Variant, Measures, Metric, Status, Unit};
 pub use ndarray;
 pub use problem::{NameKind, Problem, Remedy, Rename};
+pub use report::findings::{Finding, FindingKind};
 pub use report::{AnalysisReport, AttributeSentence};
 /// Each structure's overlap and boundary distances, from two 2-D or 3-D arrays of labels with one shape.
 ///

@@ -39,9 +39,8 @@ pub fn column<'a>(attributes: &'a [Attribute], name: &str) -> Result<&'a Attribu
 }
 
 /// The columns of an intersection such as `race+sex`, unless one column has that name.
-pub fn columns<'a>(attributes: &'a [Attribute], name: &str) -> Result<Vec<&'a Attribute>, ColumnError> {
-    let whole = column(attributes, name).map(|whole| vec![whole]);
-    whole.or_else(|_| name.split('+').map(|part| column(attributes, part)).collect())
+pub fn intersected<Found, Error>(name: &str, find: impl Fn(&str) -> Result<Found, Error>) -> Result<Vec<Found>, Error> {
+    find(name).map(|whole| vec![whole]).or_else(|_| name.split('+').map(find).collect())
 }
 
 /// Where among these headings the cases' site is.

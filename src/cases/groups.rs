@@ -86,14 +86,19 @@ fn top_coded(word: &str) -> Option<f64> {
     }
 }
 
-impl Grouping {
-    /// Groups a column. Numbers are binned at `bin_edges` when given, and otherwise near their tertiles unless
-    /// they look like codes.
-    pub fn new(attribute: &Attribute, bin_edges: Option<&[f64]>) -> Self {
-        // Columns repeat few spellings, so each is read once.
+/// Columns repeat few spellings, so each is read once.
+struct Spellings<'a> {
+    /// Each with its count.
+    spellings: Vec<(&'a str, usize)>,
+    spelling_of_case: Vec<usize>,
+    readings: Vec<Reading>,
+}
+
+impl<'a> Spellings<'a> {
+    fn of(attribute: &'a Attribute) -> Self {
         let mut spelling_index = HashMap::new();
         let mut spellings: Vec<(&str, usize)> = Vec::new();
-        let spelling_of_case: Vec<usize> = (attribute.cells.iter())
+        let spelling_of_case = (attribute.cells.iter())
             .map(|cell| {
                 let index = *spelling_index.entry(cell.as_str()).or_insert(spellings.len());
                 if index == spellings.len() {
@@ -103,10 +108,34 @@ impl Grouping {
                 index
             })
             .collect();
-
         let mut readings: Vec<Reading> = spellings.iter().map(|(cell, _)| read(cell)).collect();
         read_in_column(&attribute.name, &mut readings);
+        Self { spellings, spelling_of_case, readings }
+    }
+}
 
+/// Each case's number, read as for binning. A word is no number, unless it is like `90+`.
+pub fn numbers(attribute: &Attribute) -> Vec<Option<f64>> {
+    let Spellings { spelling_of_case, readings, .. } = Spellings::of(attribute);
+    let number = |&spelling: &usize| match &readings[spelling] {
+        Reading::Unknown => None,
+        Reading::Number(value) => Some(*value),
+        Reading::Word(word) => top_coded(word),
+    };
+    spelling_of_case.iter().map(number).collect()
+}
+
+pub fn check_group_count(name: &str, count: usize) -> Result<(), Problem> {
+    let advice = "Choose a coarser attribute or fewer bins";
+    let too_many = || Problem::new(format!("{name:?} forms {count} groups, and the limit is {MAX_GROUPS}. {advice}"));
+    if count > MAX_GROUPS { Err(too_many()) } else { Ok(()) }
+}
+
+impl Grouping {
+    /// Groups a column. Numbers are binned at `bin_edges` when given, and otherwise near their tertiles unless
+    /// they look like codes.
+    pub fn new(attribute: &Attribute, bin_edges: Option<&[f64]>) -> Self {
+        let Spellings { spellings, spelling_of_case, readings } = Spellings::of(attribute);
         let mut numbers: Vec<(f64, usize)> = (readings.iter().zip(&spellings))
             .filter_map(
                 |(reading, &(_, count))| if let Reading::Number(v) = reading { Some((*v, count)) } else { None },
@@ -155,13 +184,6 @@ impl Grouping {
             group_of_case: spelling_of_case.iter().map(|&spelling| group_of_spelling[spelling]).collect(),
             bin_edges,
         }
-    }
-
-    pub fn check_count(&self) -> Result<(), Problem> {
-        let (name, count, advice) = (&self.name, self.labels.len(), "Choose a coarser attribute or fewer bins");
-        let too_many =
-            || Problem::new(format!("{name:?} forms {count} groups, and the limit is {MAX_GROUPS}. {advice}"));
-        if count > MAX_GROUPS { Err(too_many()) } else { Ok(()) }
     }
 
     /// The indices of groups, however their names are spelled.

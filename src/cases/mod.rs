@@ -11,6 +11,6 @@ pub mod roles;
 mod table_file;
 pub mod words;
 
-pub use columns::{Attribute, ColumnError, add_from_files, column, columns, merge, site_column};
+pub use columns::{Attribute, ColumnError, add_from_files, column, intersected, merge, site_column};
 pub use patients::{PatientSource, Patients};
 pub use table_file::TableFile;

@@ -25,6 +25,9 @@ const FAMILIAR: &str = "sex gender age race ethnicity ethnic language marital ma
     glaucoma diabetes stage grade severity status type class label category group cohort arm split fold dataset site \
     center centre hospital institution clinic ward department scanner vendor manufacturer device camera model modality \
     protocol sequence contrast field thickness spacing quality eye side laterality year size";
+/// Of those, the ones that a question of fairness usually starts with.
+const USUALLY_COMPARED: &str = "sex gender age race ethnicity ethnic language skin fitzpatrick site center centre \
+    hospital institution scanner vendor manufacturer";
 /// What other tools write beside their scores.
 const RESULTS: &str = "asd specificity accuracy auc f1 mcc kappa loss error mae mse rmse rvd ravd avd tp fp fn tn fpr fnr \
     inference runtime elapsed latency seconds flops memory uncertainty confidence similarity";
@@ -62,6 +65,12 @@ pub fn numbers_patients(heading: &str) -> bool {
 /// `PatientName` and `patient's name`.
 pub fn names_patients(heading: &str) -> bool {
     after_person(heading).any(|rest| rest == "name" || rest == "sname")
+}
+
+/// `Sex` and `age at scan`, but not a long heading that only mentions one.
+pub fn is_usually_compared(heading: &str) -> bool {
+    let words = words(heading);
+    words.len() <= 3 && words.iter().any(|word| lists(USUALLY_COMPARED, word))
 }
 
 /// Whether a text looks like a person's name as DICOM writes it, a record number, a date, an address or a file.

@@ -54,9 +54,10 @@ impl CohortMeans {
     pub fn new(study: &Study, options: &AnalysisOptions) -> Result<Self, Problem> {
         let (bins, patient) = (options.bins.clone(), PatientSource::None);
         let mut base = AnalysisOptions { bins, patient, resamples: 0, ..AnalysisOptions::default() };
-        let proposed = Analyser::new(study, &base)?.options().attributes.clone();
-        base.attributes =
-            Some(options.attributes.iter().flatten().cloned().chain(proposed.into_iter().flatten()).collect());
+        let proposed = Analyser::new(study, &base)?.overview();
+        let others = proposed.other_columns.into_iter().map(|column| vec![column]);
+        let asked = options.attributes.iter().flatten().cloned();
+        base.attributes = Some(asked.chain(proposed.options.attributes.into_iter().flatten()).chain(others).collect());
 
         let mut cohort = Self {
             cases: study.case_ids.len() as u32,

@@ -8,13 +8,14 @@ use clap::Args;
 use super::io::read_file;
 use crate::settings::Settings;
 use crate::{
-    AnalysisOptions, ChosenGroups, ColumnBins, EmptyMaskRule, EquityFormula, Hd95Variant, KeptName, Metric,
+    AnalysisOptions, ChosenGroups, ColumnBins, Criterion, EmptyMaskRule, EquityFormula, Hd95Variant, KeptName, Metric,
     PatientSource,
 };
 
 #[derive(Args)]
 pub struct AnalysisArguments {
-    /// A column to group by, or A+B for an intersection. Repeat for more [default: every column with a few groups]
+    /// A column to group by, `size` for the true structure's, or A+B for an intersection. Repeat for more
+    /// [default: up to 8 columns with a few groups]
     #[arg(long, value_name = "COLUMN", help_heading = "Groups")]
     by: Vec<String>,
     /// The column of patient ids; `ids` for the case ids without eye, visit or slice; `prefix` for them without their
@@ -37,6 +38,23 @@ pub struct AnalysisArguments {
     /// The method to compare the others with [default: the first]
     #[arg(long, value_name = "NAME", help_heading = "Groups")]
     baseline: Option<String>,
+    /// Add each case's mean over its structures, as one more structure
+    #[arg(long, help_heading = "Groups")]
+    mean_over_structures: bool,
+
+    /// Also give each gap at equal `size` of the true structure, or at equal values of a column. Repeat for more
+    #[arg(long, value_name = "size|COLUMN", help_heading = "Explaining and judging")]
+    adjust: Vec<String>,
+    /// Search all groups and their intersections for where a method scores worse
+    #[arg(long, help_heading = "Explaining and judging")]
+    weak_spots: bool,
+    /// floor:dice=0.8 for every group's mean, gap:dice=0.05, or drop:dice=0.02 from the baseline. floor:cup:dice=0.8 is
+    /// for one structure. Repeat for more. The exit status is 1 unless all pass
+    #[arg(long, value_name = "KIND:METRIC=LIMIT", help_heading = "Explaining and judging")]
+    criterion: Vec<Criterion>,
+    /// The method that the criteria are for [default: all]
+    #[arg(long, value_name = "NAME", help_heading = "Explaining and judging")]
+    judge: Option<String>,
 
     /// [default: max]
     #[arg(long, value_name = "VARIANT", help_heading = "Conventions")]
@@ -112,6 +130,11 @@ impl AnalysisArguments {
             patient: patient.unwrap_or(base.patient),
             metrics: if self.metric.is_empty() { base.metrics } else { self.metric.clone() },
             baseline: self.baseline.clone().or(base.baseline),
+            mean_over_structures: self.mean_over_structures || base.mean_over_structures,
+            adjust: if self.adjust.is_empty() { base.adjust } else { self.adjust.clone() },
+            weak_spots: self.weak_spots || base.weak_spots,
+            criteria: if self.criterion.is_empty() { base.criteria } else { self.criterion.clone() },
+            judged: self.judge.clone().or(base.judged),
             equity: self.equity.unwrap_or(base.equity),
             hd95: self.hd95.unwrap_or(base.hd95),
             empty_masks: self.empty_masks.unwrap_or(base.empty_masks),

@@ -12,7 +12,7 @@ use crate::fairness::Analyser;
 use crate::fairness::sharing::{SharedName, SharedNames};
 use crate::report::document::Document;
 use crate::report::{self, ExportFormat};
-use crate::results::Analysis;
+use crate::results::{Analysis, Outcome};
 use crate::settings::Settings;
 use crate::study::{Study, per_case_csv};
 use crate::text::counted;
@@ -24,15 +24,19 @@ pub struct OutputArguments {
     /// Print the whole analysis as JSON
     #[arg(long, help_heading = "Output")]
     json: bool,
-    /// Print every table, and what the other conventions would change
+    /// Print every table of every structure, and what the other conventions would change
     #[arg(long, conflicts_with = "json", help_heading = "Output")]
     details: bool,
     /// Save each case's scores, which `segfair compare` reads
     #[arg(long, value_name = "FILE.csv", help_heading = "Output")]
     per_case: Option<PathBuf>,
-    /// Save the analysis as .csv, .json, .tex, .md or .html. Repeat for more. HTML is always shareable
+    /// Save the analysis as .csv, .json, .tex, .md or .html, or a forest plot as .svg. Repeat for more. HTML is always
+    /// shareable
     #[arg(long, value_name = "FILE", value_parser = parse_export, help_heading = "Output")]
     export: Vec<(PathBuf, ExportFormat)>,
+    /// Save one LaTeX table for a paper, with the group means, n, gap, interval and p
+    #[arg(long, value_name = "FILE.tex", help_heading = "Output")]
+    paper_table: Option<PathBuf>,
     /// Leave ids, file names and groups of fewer than 5 patients out of all output but --per-case and --save-settings
     #[arg(long, help_heading = "Output")]
     shareable: bool,
@@ -51,7 +55,8 @@ fn parse_export(text: &str) -> Result<(PathBuf, ExportFormat), &'static str> {
         Some("tex") => ExportFormat::Latex,
         Some("md") => ExportFormat::Markdown,
         Some("html") => ExportFormat::Html,
-        _ => return Err("end the name in .csv, .json, .tex, .md or .html"),
+        Some("svg") => ExportFormat::Forest,
+        _ => return Err("end the name in .csv, .json, .tex, .md, .html or .svg"),
     };
     Ok((text.into(), format))
 }
@@ -63,8 +68,13 @@ fn parse_settings_path(text: &str) -> Result<PathBuf, &'static str> {
 impl OutputArguments {
     /// Refuses an output that cannot be written, or would take the place of an input.
     pub fn check_paths<'a>(&'a self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-        let paths = self.per_case.iter().chain(self.export.iter().map(|(path, _)| path)).chain(&self.save_settings);
+        let paths = self.per_case.iter().chain(self.exports().map(|(path, _)| path)).chain(&self.save_settings);
         outputs::check(paths.map(PathBuf::as_path), inputs)
+    }
+
+    fn exports(&self) -> impl Iterator<Item = (&PathBuf, ExportFormat)> {
+        let paper_table = self.paper_table.iter().map(|path| (path, ExportFormat::PaperTable));
+        self.export.iter().map(|(path, format)| (path, *format)).chain(paper_table)
     }
 
     fn shares(&self) -> bool {
@@ -96,40 +106,42 @@ impl OutputArguments {
         let per_case = self.save_per_case(study, options).into_iter();
         let saved_settings = self.save_settings.iter().map(|path| save(path, settings.to_json().as_bytes()));
         let mut outcomes: Vec<Result<()>> = per_case.chain(saved_settings).collect();
+        let mut judged = None;
         match Analyser::new(study, options) {
-            Ok(analyser) => outcomes.extend(self.write_analysis(&analyser)),
+            Ok(analyser) => judged = self.write_analysis(&analyser, &mut outcomes),
             Err(problem) => outcomes.push(Err(problem.into())),
         }
-        outputs::first_failure(outcomes).map(|()| Exit::Done)
+        outputs::first_failure(outcomes)?;
+        Ok(if judged.is_none_or(|outcome| outcome == Outcome::Passed) { Exit::Done } else { Exit::Findings })
     }
 
-    fn write_analysis(&self, analyser: &Analyser) -> Vec<Result<()>> {
-        let mut outcomes = Vec::new();
-        let full = (!self.shareable).then(|| analyser.analyse());
+    /// Gives the worst outcome of the criteria, over all groups and not only those that can be shared.
+    fn write_analysis(&self, analyser: &Analyser, outcomes: &mut Vec<Result<()>>) -> Option<Outcome> {
+        let full = (!self.shareable || !analyser.options().criteria.is_empty()).then(|| analyser.analyse());
         let shared = self.shares().then(|| self.shared(analyser)).transpose();
         let shared = shared.unwrap_or_else(|error| {
             outcomes.push(Err(error));
             None
         });
         let usual = if self.shareable { &shared } else { &full };
-        for (path, format) in &self.export {
+        for (path, format) in self.exports() {
             let analysis = if format.is_always_shareable() { &shared } else { usual };
-            outcomes.extend(analysis.as_ref().map(|analysis| save(path, report::export(analysis, *format).as_bytes())));
+            outcomes.extend(analysis.as_ref().map(|analysis| save(path, report::export(analysis, format).as_bytes())));
         }
         outcomes.extend(usual.as_ref().map(|analysis| print(&self.printed(analysis, analyser))));
-        outcomes
+        full?.outcome()
     }
 
     fn printed(&self, analysis: &Analysis, analyser: &Analyser) -> String {
         if self.json {
             return report::export(analysis, ExportFormat::Json);
         }
-        let mut document = Document::new(analysis);
+        let mut document = if self.details { Document::new(analysis) } else { Document::brief(analysis) };
         // The other conventions average over other cases, which the shareable groups were not checked against.
         if self.details && !self.shareable {
             document.sections.push(report::conventions::section(&analysis.overview, &analyser.convention_effects()));
         }
-        report::text(&document, self.details)
+        report::text(&document)
     }
 
     fn shared(&self, analyser: &Analyser) -> Result<Analysis> {
@@ -152,6 +164,9 @@ impl OutputArguments {
         tell(&format!("  Structures: {}", all(&names.structures)));
         for attribute in &names.attributes {
             tell(&format!("  {}: {}", attribute.name.shown_as, all(&attribute.groups)));
+        }
+        if !names.covariates.is_empty() {
+            tell(&format!("  Held equal: {}", all(&names.covariates)));
         }
         if !names.withheld_attributes.is_empty() {
             tell(&format!(

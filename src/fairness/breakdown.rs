@@ -1,76 +1,58 @@
 //! One attribute's means, gaps and counts, before any resampling.
 
-use super::analyser::{Analyser, Column};
+use super::analyser::Analyser;
+use super::columns::Column;
 use super::descriptive::{empty_counts, mean, median, pairs};
 use super::equity::EquityFormula;
 use super::membership::Membership;
-use super::results::{
-    Analysis, Breakdown, Disparity, GroupCount, GroupDifference, GroupScore, GroupedScores, StructureSizes,
-};
-use super::{inference, method_changes};
-use crate::cases::groups::Grouping;
+use super::method_changes;
+use super::part::Part;
+use super::results::{Breakdown, Disparity, GroupCount, GroupDifference, GroupScore, GroupedScores, StructureSizes};
 use crate::metrics::Metric;
-use crate::parallel;
-use crate::problem::Problem;
 
 impl Analyser<'_> {
-    pub fn analyse(&self) -> Analysis {
-        let parts: Vec<usize> = (0..self.part_count()).collect();
-        self.assemble(parallel::map(&parts, |&part| self.resampled(part)))
-    }
-
-    /// Joins the breakdowns of all parts, in order.
-    pub fn assemble(&self, mut parts: Vec<Breakdown>) -> Analysis {
-        Analysis { overview: self.overview(), overall: parts.remove(0), attributes: parts }
-    }
-
-    /// One part of the analysis, with intervals and tests unless the options turn resampling off.
-    pub fn breakdown(&self, part: usize) -> Result<Breakdown, Problem> {
-        self.grouping(part).map(|_| self.resampled(part))
-    }
-
-    /// One part of the analysis without intervals and tests, which takes a few milliseconds.
-    pub fn estimates(&self, part: usize) -> Result<Breakdown, Problem> {
-        Ok(self.estimate(part, &Membership::new(self.grouping(part)?, &self.patients)))
-    }
-
-    fn resampled(&self, part: usize) -> Breakdown {
-        let membership = Membership::new(&self.groupings[part], &self.patients);
-        let mut breakdown = self.estimate(part, &membership);
-        if self.options.resamples > 0 {
-            inference::add_uncertainty(self, &membership, &mut breakdown);
+    pub(super) fn estimate(&self, part: &Part, columns: &[Column]) -> Breakdown {
+        let labels = part.labels();
+        let mut breakdown = Breakdown {
+            attribute: part.name(),
+            is_by_size: part.is_by_size(),
+            adjusted_for: Vec::new(),
+            groups: labels.iter().map(|label| GroupCount { group: label.clone(), cases: 0, patients: 0 }).collect(),
+            unknown_cases: part.grouping.unknown_count() as u32,
+            left_out_group_count: part.left_out_group_count,
+            varies_within_patient: false,
+            scores: Vec::new(),
+            method_changes: Vec::new(),
+            sizes: Vec::new(),
+        };
+        if columns.is_empty() && !part.is_by_size() {
+            self.count_groups(&Membership::new(&part.grouping, &self.patients), &mut breakdown);
         }
+        for (run, membership) in self.runs(part, columns) {
+            self.count_groups(&membership, &mut breakdown);
+            let (run, equity) = (&columns[run], self.options.equity);
+            breakdown.scores.extend(run.iter().map(|column| self.grouped_scores(column, &labels, &membership, equity)));
+            let structures = run.chunk_by(|a, b| a.structure == b.structure).map(|columns| columns[0].structure);
+            breakdown.sizes.extend(structures.filter_map(|structure| self.sizes(structure, &membership)));
+        }
+        breakdown.method_changes = (breakdown.scores.chunks(self.study.methods.len()))
+            .flat_map(|methods| method_changes::estimate(methods, self.baseline))
+            .collect();
         breakdown
     }
 
-    fn estimate(&self, part: usize, membership: &Membership) -> Breakdown {
-        let grouping = &self.groupings[part];
-        let scores: Vec<GroupedScores> = (self.columns.iter())
-            .map(|column| self.grouped_scores(column, grouping, membership, self.options.equity))
-            .collect();
-        let count = |(label, cases): (&String, &Vec<usize>)| GroupCount {
-            group: label.clone(),
-            cases: cases.len() as u32,
-            patients: self.patients.split(cases).count() as u32,
-        };
-        Breakdown {
-            attribute: grouping.name.clone(),
-            groups: grouping.labels.iter().zip(&membership.groups).map(count).collect(),
-            unknown_cases: membership.unknown.len() as u32,
-            left_out_group_count: self.left_out_group_counts[part],
-            varies_within_patient: membership.varies_within_patient,
-            method_changes: (scores.chunks(self.study.methods.len()))
-                .flat_map(|methods| method_changes::estimate(methods, self.baseline))
-                .collect(),
-            scores,
-            sizes: self.structures.iter().filter_map(|&structure| self.sizes(structure, membership)).collect(),
+    fn count_groups(&self, membership: &Membership, breakdown: &mut Breakdown) {
+        breakdown.varies_within_patient |= membership.varies_within_patient;
+        for (count, cases) in breakdown.groups.iter_mut().zip(&membership.groups) {
+            count.cases = count.cases.max(cases.len() as u32);
+            count.patients = count.patients.max(self.patients.split(cases).count() as u32);
         }
     }
 
     pub(super) fn grouped_scores(
         &self,
         column: &Column,
-        grouping: &Grouping,
+        labels: &[String],
         membership: &Membership,
         equity: EquityFormula,
     ) -> GroupedScores {
@@ -85,18 +67,22 @@ impl Analyser<'_> {
                 cases: values.len() as u32,
                 patients: self.patients.split(cases).filter(has_value).count() as u32,
                 mean: mean(&values).map(Into::into),
+                adjusted_mean: None,
                 median: median(&mut values),
-                empty: empty_counts(cases.iter().map(|&case| self.study.score(column.method, case, column.structure))),
+                empty: empty_counts(cases.iter().map(|&case| self.status(column.method, case, column.structure))),
             }
         };
-        let groups: Vec<GroupScore> = grouping.labels.iter().zip(&membership.groups).map(group_score).collect();
+        let groups: Vec<GroupScore> = labels.iter().zip(&membership.groups).map(group_score).collect();
+        let means: Vec<Option<f64>> = groups.iter().map(|group| Some(group.mean?.value)).collect();
         GroupedScores {
             method: self.study.methods[column.method].clone(),
-            structure: self.study.structures[column.structure].clone(),
+            structure: self.structure_name(column.structure).into(),
             metric: column.metric,
             overall,
             cases,
-            disparity: overall.and_then(|overall| disparity(column.metric, overall, &groups, equity)),
+            disparity: disparity(column.metric, &means, overall.map(|overall| (overall, equity))),
+            adjusted: None,
+            adjustment: None,
             groups,
         }
     }
@@ -109,14 +95,19 @@ impl Analyser<'_> {
                 (mean(&sizes), median(&mut sizes))
             })
             .unzip();
-        let structure = self.study.structures[structure].clone();
+        let structure = self.structure_name(structure).into();
         means.iter().any(Option::is_some).then_some(StructureSizes { structure, means, medians })
     }
 }
 
-fn disparity(metric: Metric, overall: f64, groups: &[GroupScore], equity: EquityFormula) -> Option<Disparity> {
+/// `scaling` is the overall mean and the formula, for an equity-scaled score.
+pub(super) fn disparity(
+    metric: Metric,
+    means: &[Option<f64>],
+    scaling: Option<(f64, EquityFormula)>,
+) -> Option<Disparity> {
     let (indices, means): (Vec<u32>, Vec<f64>) =
-        (0..).zip(groups).filter_map(|(index, group)| Some((index, group.mean?.value))).unzip();
+        (0..).zip(means).filter_map(|(index, mean)| Some((index, (*mean)?))).unzip();
     if means.len() < 2 {
         return None;
     }
@@ -128,7 +119,10 @@ fn disparity(metric: Metric, overall: f64, groups: &[GroupScore], equity: Equity
         best: indices[best],
         gap: (high - low).into(),
         ratio: (high > 0.0).then(|| low / high),
-        equity_scaled: equity.scaled(overall, &means).filter(|_| metric.higher_is_better()).map(Into::into),
+        equity_scaled: scaling
+            .filter(|_| metric.higher_is_better())
+            .and_then(|(overall, equity)| equity.scaled(overall, &means))
+            .map(Into::into),
         equity_scaled_if_equal: None,
         differences: pairs(means.len())
             .map(|(a, b)| GroupDifference {
@@ -136,6 +130,7 @@ fn disparity(metric: Metric, overall: f64, groups: &[GroupScore], equity: Equity
                 second: indices[b],
                 difference: (means[a] - means[b]).into(),
                 simultaneous: None,
+                standard_error: None,
             })
             .collect(),
         test: None,

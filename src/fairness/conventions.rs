@@ -2,7 +2,6 @@
 
 use super::analyser::Analyser;
 use super::equity::EquityFormula;
-use super::membership::Membership;
 use super::options::AnalysisOptions;
 use super::results::GroupedScores;
 use crate::metrics::{EmptyMaskRule, Hd95Variant, Metric};
@@ -90,17 +89,23 @@ impl Analyser<'_> {
         metrics: &[Metric],
     ) -> ConventionEffect {
         let methods = self.study.methods.len();
-        let columns: Vec<_> = variants.iter().map(|(_, options)| self.columns_for(metrics, options)).collect();
+        let columns: Vec<_> =
+            variants.iter().map(|(_, options)| self.columns_for(&self.structures, metrics, options)).collect();
         let mut sensitive = Vec::new();
-        for (part, grouping) in self.groupings.iter().enumerate() {
-            let membership = Membership::new(grouping, &self.patients);
+        for (index, part) in self.parts.iter().enumerate() {
+            let labels = part.labels();
             let by_variant: Vec<Vec<GroupedScores>> = (columns.iter().zip(variants))
                 .map(|(columns, (_, options))| {
-                    columns.iter().map(|c| self.grouped_scores(c, grouping, &membership, options.equity)).collect()
+                    let mut scores = Vec::new();
+                    for (run, membership) in self.runs(part, columns) {
+                        let grouped = |column| self.grouped_scores(column, &labels, &membership, options.equity);
+                        scores.extend(columns[run].iter().map(grouped));
+                    }
+                    scores
                 })
                 .collect();
             let statistics: &[_] =
-                if part == 0 { &[Statistic::Overall] } else { &[Statistic::EquityScaled, Statistic::WorstGroup] };
+                if index == 0 { &[Statistic::Overall] } else { &[Statistic::EquityScaled, Statistic::WorstGroup] };
             for first in by_variant[0].iter().step_by(methods) {
                 let is_same = |s: &&GroupedScores| (&s.structure, s.metric) == (&first.structure, first.metric);
                 for &statistic in statistics {
@@ -109,7 +114,7 @@ impl Analyser<'_> {
                         .collect();
                     // Another tool's table may lack a variant, which leaves nothing to compare.
                     if values.iter().all(|of| of.len() == methods) && values.iter().any(|of| *of != values[0]) {
-                        let (attribute, structure) = (grouping.name.clone(), first.structure.clone());
+                        let (attribute, structure) = (part.name(), first.structure.clone());
                         sensitive.push(Sensitive { attribute, structure, metric: first.metric, statistic, values });
                     }
                 }

@@ -2,7 +2,6 @@
 
 use super::results::EmptyCounts;
 use crate::metrics::Status;
-use crate::study::Score;
 
 pub(super) fn mean(values: &[f64]) -> Option<f64> {
     (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
@@ -16,10 +15,10 @@ pub(super) fn median(values: &mut [f64]) -> Option<f64> {
     })
 }
 
-pub(super) fn empty_counts<'a>(scores: impl Iterator<Item = Score<'a>>) -> EmptyCounts {
+pub(super) fn empty_counts(statuses: impl Iterator<Item = Status>) -> EmptyCounts {
     let mut counts = EmptyCounts::default();
-    for score in scores {
-        match score.status() {
+    for status in statuses {
+        match status {
             Status::Ok => {}
             Status::Missed => counts.missed += 1,
             Status::Invented => counts.invented += 1,
@@ -27,6 +26,13 @@ pub(super) fn empty_counts<'a>(scores: impl Iterator<Item = Score<'a>>) -> Empty
         }
     }
     counts
+}
+
+/// Interpolated between ranks, as NumPy does by default.
+pub(super) fn percentile(sorted: &[f64], share: f64) -> f64 {
+    let place = share * (sorted.len() - 1) as f64;
+    let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
+    below + (above - below) * place.fract()
 }
 
 /// Every pair of indices below `count`, the smaller first.

@@ -4,16 +4,23 @@ use super::bootstrap::{Resampled, Series};
 use super::clustered_mean::{ClusteredMean, PooledSpread};
 use super::descriptive::pairs;
 use super::equity::EquityFormula;
+use super::pair_intervals::{PairIntervals, ResampledPair};
 use super::results::Interval;
 
 pub const ALPHA: f64 = 0.05;
 
 /// A resample that misses all of a group's few failures has almost no variance, and a t without bound. This floor, as
 /// a share of the sample's variance, keeps the interval for one to three failures near the exact Poisson one.
-const MIN_VARIANCE_SHARE: f32 = 0.1;
+pub const MIN_VARIANCE_SHARE: f32 = 0.1;
 
 /// Rounding leaves about this much variance among equal values.
 pub const NO_VARIANCE: f64 = 1e-24;
+
+/// `f32::max`, which also handles NaN, is a call in wasm and keeps a loop from using SIMD. A NaN `b` is passed over.
+#[inline(always)]
+pub fn larger(a: f32, b: f32) -> f32 {
+    if b > a { b } else { a }
+}
 
 /// The draw that a share `tail` of the draws lie above, counted so that the observed value is one more draw.
 pub fn upper_quantile(draws: &mut [f32], tail: f64) -> f64 {
@@ -23,7 +30,7 @@ pub fn upper_quantile(draws: &mut [f32], tail: f64) -> f64 {
 
 /// The limits of the central 95% of the draws. Differences within patients are long-tailed on both sides, so any
 /// lean in a small sample of them is chance, and their limits are made symmetric.
-fn central(draws: &[f32], within_patients: bool) -> Interval {
+pub fn central(draws: &[f32], within_patients: bool) -> Interval {
     let upper = |of: fn(f32) -> f32, tail| upper_quantile(&mut draws.iter().copied().map(of).collect::<Vec<_>>(), tail);
     if within_patients {
         let high = upper(f32::abs, ALPHA);
@@ -33,7 +40,7 @@ fn central(draws: &[f32], within_patients: bool) -> Interval {
     }
 }
 
-fn t_interval(estimate: f64, standard_error: f64, t: Interval) -> Interval {
+pub fn t_interval(estimate: f64, standard_error: f64, t: Interval) -> Interval {
     Interval { low: estimate - t.high * standard_error, high: estimate - t.low * standard_error }
 }
 
@@ -50,22 +57,10 @@ pub struct Design {
     pub series: Vec<Series>,
 }
 
-pub struct PairInterval {
-    pub first: usize,
-    pub second: usize,
-    pub marginal: Interval,
-    pub simultaneous: Interval,
-    pub standard_error: f64,
-}
-
 pub struct Intervals {
     /// One for each group.
     pub means: Vec<Option<Interval>>,
-    /// Of first minus second, for the groups with enough patients.
-    pub pairs: Vec<PairInterval>,
-    /// The largest squared t between two groups, as observed and in each resample.
-    pub observed_statistic: f32,
-    pub null_statistics: Vec<f32>,
+    pub pairs: PairIntervals,
     /// For each sample: its share of the cases, its mean, and errors that its mean could have.
     errors: Vec<Option<(f64, f64, Vec<f32>)>>,
     /// For each sample, how far its mean moved in each resample.
@@ -84,10 +79,10 @@ impl Draws {
     fn new(resampled: &Resampled, variance: f64) -> Self {
         let floor = (variance as f32 * MIN_VARIANCE_SHARE).max(NO_VARIANCE as f32);
         let Resampled { counts, sums, squares } = resampled;
-        let shifts: Vec<f32> = sums.iter().zip(counts).map(|(sum, count)| sum / count.max(1.0)).collect();
-        let divisors: Vec<f32> = counts.iter().map(|count| (count * (count - 1.0)).max(1.0)).collect();
+        let shifts: Vec<f32> = sums.iter().zip(counts).map(|(sum, count)| sum / larger(1.0, *count)).collect();
+        let divisors: Vec<f32> = counts.iter().map(|count| larger(1.0, count * (count - 1.0))).collect();
         let variances = (squares.iter().zip(sums).zip(&shifts).zip(&divisors))
-            .map(|(((square, sum), shift), divisor)| ((square - sum * shift) / divisor).max(floor))
+            .map(|(((square, sum), shift), divisor)| larger(floor, (square - sum * shift) / divisor))
             .collect();
         Self { shifts, variances, divisors }
     }
@@ -110,7 +105,8 @@ impl Design {
         let mut series: Vec<Series> = samples.iter().map(|s| s.as_ref().map(residuals).unwrap_or_default()).collect();
         let usable = |group: usize| samples[group].as_ref().filter(|sample| sample.has_enough_patients);
         let mut usable_pairs = Vec::new();
-        for (first, second) in pairs(group_count) {
+        // Of the changes between two methods, only the means are reported.
+        for (first, second) in pairs(group_count).filter(|_| !is_paired) {
             let Some((a, b)) = usable(first).zip(usable(second)) else { continue };
             let products = if groups_share_patients { a.shared_products(b) } else { Vec::new() };
             let scale = a.residual_scale() * b.residual_scale();
@@ -143,37 +139,21 @@ impl Design {
         means.pop();
 
         let mean = |group: usize| self.samples[group].as_ref().map_or(0.0, |sample| sample.mean);
-        let mut observed_statistic = 0.0_f32;
-        let mut null_statistics = vec![0.0_f32; resamples];
-        // How far each resample's most extreme pair lies out, where 1 is that pair's own 95% limit.
-        let mut extremes = vec![0.0_f32; resamples];
-        let mut found = Vec::new();
-        for (&(first, second, covariance), shared) in self.pairs.iter().zip(of_pairs) {
+        let pair = |(&(first, second, covariance), shared): (&(usize, usize, f64), &Resampled)| {
             let variance_from = |of: &[f64]| (of[first] + of[second] - 2.0 * covariance).max(NO_VARIANCE);
-            let (difference, variance) = (mean(first) - mean(second), variance_from(&variances));
-            let t_draws = difference_t(&draws[first], &draws[second], shared, variance);
-            let t = central(&t_draws, self.is_paired || !shared.sums.is_empty());
-            let (below, above) = (1.0 / t.low.min(-1e-6) as f32, 1.0 / t.high.max(1e-6) as f32);
-            for ((draw, extreme), statistic) in t_draws.iter().zip(&mut extremes).zip(&mut null_statistics) {
-                *extreme = extreme.max((draw * below).max(draw * above));
-                *statistic = statistic.max(draw * draw);
-            }
-            observed_statistic = observed_statistic.max((difference * difference / variance) as f32);
-            let guarded = variance_from(&self.guarded_variances);
-            found.push((first, second, difference, if guarded > NO_VARIANCE { guarded.sqrt() } else { 0.0 }, t));
-        }
-        let widening = if found.len() > 1 { upper_quantile(&mut extremes, ALPHA).max(1.0) } else { 1.0 };
-        let pairs = (found.into_iter())
-            .map(|(first, second, difference, standard_error, t)| PairInterval {
+            let (variance, guarded) = (variance_from(&variances), variance_from(&self.guarded_variances));
+            ResampledPair {
                 first,
                 second,
-                marginal: t_interval(difference, standard_error, t),
-                simultaneous: t_interval(difference, standard_error * widening, t),
-                standard_error,
-            })
-            .collect();
-        let shifts = draws.into_iter().map(|draws| draws.shifts).collect();
-        Intervals { means, pairs, observed_statistic, null_statistics, errors, shifts }
+                difference: mean(first) - mean(second),
+                variance,
+                standard_error: if guarded > NO_VARIANCE { guarded.sqrt() } else { 0.0 },
+                t_draws: difference_t(&draws[first], &draws[second], shared, variance),
+                is_symmetric: !shared.sums.is_empty(),
+            }
+        };
+        let pairs = PairIntervals::new(self.pairs.iter().zip(of_pairs).map(pair), resamples);
+        Intervals { means, pairs, errors, shifts: draws.into_iter().map(|draws| draws.shifts).collect() }
     }
 }
 
@@ -185,28 +165,18 @@ fn difference_t(a: &Draws, b: &Draws, shared: &Resampled, variance: f64) -> Vec<
         variances[draw] -= 2.0 * centred / (a.divisors[draw] * b.divisors[draw]).sqrt();
     }
     let floor = variance as f32 * MIN_VARIANCE_SHARE;
-    a.shifts.iter().zip(&b.shifts).zip(variances).map(|((a, b), v)| (a - b) / v.max(floor).sqrt()).collect()
+    a.shifts.iter().zip(&b.shifts).zip(variances).map(|((a, b), v)| (a - b) / larger(floor, v).sqrt()).collect()
 }
 
 impl Intervals {
-    /// Whether every group that has a mean has an interval, as the gap and the equity-scaled score need.
-    pub fn is_complete(&self) -> bool {
+    /// Whether every group that has a mean has an interval, as the equity-scaled score needs.
+    fn is_complete(&self) -> bool {
         self.means.iter().zip(&self.errors).all(|(mean, errors)| mean.is_some() == errors.is_some())
     }
 
     /// A group's mean and the errors that it could have, if the group has enough patients.
     pub fn mean_and_errors(&self, group: usize) -> Option<(f64, &[f32])> {
         self.means[group].and(self.errors[group].as_ref()).map(|(_, mean, errors)| (*mean, errors.as_slice()))
-    }
-
-    /// The gap is the largest difference. Resampling it directly fails when the groups are level, because every
-    /// resampled gap is above zero. So its lower limit is the most that any pair is sure to differ by.
-    pub fn gap(&self) -> Option<Interval> {
-        let largest = |limit: fn(&PairInterval) -> f64| self.pairs.iter().map(limit).fold(0.0, f64::max);
-        self.is_complete().then(|| Interval {
-            low: largest(|pair| pair.simultaneous.low.max(-pair.simultaneous.high)),
-            high: largest(|pair| pair.marginal.high.max(-pair.marginal.low)),
-        })
     }
 
     /// For each resample, the change in the overall mean and the penalty of the changes in the group means.
@@ -219,7 +189,7 @@ impl Intervals {
             .filter_map(|(sample, errors)| Some((sample, errors.as_ref()?.0, changes(sample))))
             .collect();
         let mut of_groups = Vec::new();
-        (0..self.null_statistics.len()).map(move |draw| {
+        (0..self.pairs.null_statistics.len()).map(move |draw| {
             let mut overall = 0.0;
             of_groups.clear();
             for &(sample, share, changes) in &present {
@@ -254,6 +224,6 @@ impl Intervals {
     pub fn equity_scaled_if_equal(&self, formula: EquityFormula, overall: f64) -> Option<f64> {
         let scores =
             self.penalties(formula, |sample| &self.shifts[sample]).map(|(_, penalty)| overall / (1.0 + penalty));
-        self.is_complete().then(|| scores.sum::<f64>() / self.null_statistics.len() as f64)
+        self.is_complete().then(|| scores.sum::<f64>() / self.pairs.null_statistics.len() as f64)
     }
 }

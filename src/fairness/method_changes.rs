@@ -27,7 +27,7 @@ pub fn estimate(methods: &[GroupedScores], baseline: usize) -> impl Iterator<Ite
 
 pub fn add_intervals(change: &mut MethodChange, before: &Intervals, after: &Intervals, paired: &Intervals) {
     let metric = change.metric;
-    let limit = if metric.higher_is_better() { 1.0 } else { f64::INFINITY };
+    let limit = metric.upper_limit();
     for (estimate, interval) in change.groups.iter_mut().zip(&paired.means) {
         if let Some(estimate) = estimate {
             estimate.interval = interval.map(|interval| interval.clamped(-limit, limit));

@@ -1,27 +1,42 @@
 //! Per-case scores to groups, equity scaling, intervals and tests. `docs/statistics.md` gives the reasoning.
 
+mod adjustment;
 mod analyser;
 mod attributes;
 mod bootstrap;
 mod breakdown;
 pub mod cases;
 mod clustered_mean;
+mod columns;
 pub mod conventions;
+mod criteria;
 mod descriptive;
 pub mod equity;
 mod gap_change;
 mod inference;
 mod intervals;
+mod judging;
 mod membership;
 mod method_changes;
 mod options;
 mod overview;
+mod pair_intervals;
+mod part;
 mod permutation;
 pub mod results;
+mod session;
 pub mod sharing;
+mod tasks;
+mod verdict;
+mod weak_spots;
 
 pub use analyser::Analyser;
 pub(crate) use analyser::no_such;
 pub use attributes::ColumnChoice;
 pub use clustered_mean::MIN_PATIENTS;
+pub use columns::MEAN_OVER_STRUCTURES;
+pub use criteria::{Criterion, CriterionKind};
 pub use options::{AnalysisOptions, ColumnBins, KeptName};
+pub use part::STRUCTURE_SIZE;
+pub use session::{AnalysisSession, FinishedTask, KeyedTask};
+pub use tasks::Task;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::criteria::Criterion;
 use super::equity::EquityFormula;
 use crate::cases::PatientSource;
 use crate::cases::groups::ChosenGroups;
@@ -33,7 +34,8 @@ pub struct KeptName {
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(default)]
 pub struct AnalysisOptions {
-    /// Each attribute is one column, or several to intersect. `None` takes every column that forms a few groups.
+    /// Each attribute is one column, or several to intersect. `size` is the true structure's, unless a column has that
+    /// name. `None` takes up to eight columns that form a few groups.
     pub attributes: Option<Vec<Vec<String>>>,
     pub bins: Vec<ColumnBins>,
     /// Each set of groups becomes one.
@@ -45,6 +47,15 @@ pub struct AnalysisOptions {
     pub metrics: Vec<Metric>,
     /// The method that the others are compared with. `None` takes the first.
     pub baseline: Option<String>,
+    /// Adds each case's mean over its structures, as one more structure.
+    pub mean_over_structures: bool,
+    /// What to hold equal in the adjusted gaps: `size`, or columns.
+    pub adjust: Vec<String>,
+    /// Searches all groups and their intersections for where a method scores worse.
+    pub weak_spots: bool,
+    pub criteria: Vec<Criterion>,
+    /// The method that the criteria are for. `None` takes all.
+    pub judged: Option<String>,
     pub equity: EquityFormula,
     pub hd95: Hd95Variant,
     pub empty_masks: EmptyMaskRule,
@@ -65,6 +76,11 @@ impl Default for AnalysisOptions {
             patient: PatientSource::Auto,
             metrics: Vec::new(),
             baseline: None,
+            mean_over_structures: false,
+            adjust: Vec::new(),
+            weak_spots: false,
+            criteria: Vec::new(),
+            judged: None,
             equity: EquityFormula::default(),
             hd95: Hd95Variant::default(),
             empty_masks: EmptyMaskRule::default(),
@@ -78,12 +94,13 @@ impl Default for AnalysisOptions {
 impl AnalysisOptions {
     /// The checks that need no study.
     pub fn check(&self) -> Result<(), Problem> {
-        let in_range = self.resamples == 0 || (MIN_RESAMPLES..=MAX_RESAMPLES).contains(&self.resamples);
-        let advice = format!("Use {MIN_RESAMPLES} to {MAX_RESAMPLES}, or 0 for no intervals");
-        if in_range {
-            Ok(())
-        } else {
-            Err(Problem::new(format!("{} resamples are out of range. {advice}", self.resamples)))
+        let range = format!("Use {MIN_RESAMPLES} to {MAX_RESAMPLES}");
+        match self.resamples {
+            0 if self.weak_spots || !self.criteria.is_empty() => {
+                Err(Problem::new(format!("weak spots and criteria need resamples. {range}")))
+            }
+            0 | MIN_RESAMPLES..=MAX_RESAMPLES => self.criteria.iter().try_for_each(Criterion::check),
+            count => Err(Problem::new(format!("{count} resamples are out of range. {range}, or 0 for no intervals"))),
         }
     }
 

@@ -8,9 +8,12 @@ use rand_chacha::ChaCha8Rng;
 
 use super::analyser::Analyser;
 use super::clustered_mean::count_and_sum;
+use super::columns::Column;
 use super::descriptive::pairs;
-use super::intervals::{NO_VARIANCE, upper_quantile};
+use super::intervals::{NO_VARIANCE, larger};
 use super::membership::Membership;
+use super::results::GroupedScores;
+use super::verdict::NullDistribution;
 
 /// Columns computed side by side.
 const LANES: usize = 8;
@@ -22,8 +25,9 @@ type Totals = [[f32; LANES]; 5];
 /// For each of [`LANES`] columns: a group's mean, that mean's variance and third cumulant, and 1 if it is tested.
 type Moments = [[f32; LANES]; 4];
 
-/// The tail of its own null distribution at which each column is put on a common scale.
-const SCALING_TAIL: f64 = 0.01;
+/// Several deals are made of a few patients at a time, so that their rows stay in the cache however large the cohort is.
+const TILE_PATIENTS: usize = 1024;
+const DEALS_AT_ONCE: usize = 50;
 
 /// A mean settles in fewer draws than a tail does.
 const MAX_SCALED_DRAWS: usize = 500;
@@ -31,12 +35,50 @@ const MAX_SCALED_DRAWS: usize = 500;
 /// Keeps these draws apart from the bootstrap's.
 const STREAM: u64 = 1;
 
-/// One column's largest squared t between two groups, as observed and when the groups do not differ.
-pub struct NullDistribution {
-    pub observed: f32,
-    pub draws: Vec<f32>,
-    /// The mean equity-scaled score when the groups do not differ.
-    pub equity_scaled: Option<f64>,
+/// The patients that each group but the largest is dealt. The largest takes what is left, by subtraction.
+#[derive(Clone, Default)]
+struct Deal {
+    /// By tile, then group.
+    rows: Vec<u32>,
+    /// Where each group's rows of each tile start, and where the last end.
+    starts: Vec<usize>,
+}
+
+impl Deal {
+    /// Gives each group the next `sizes` rows of `order`.
+    fn fill(&mut self, order: &[u32], sizes: &[usize]) {
+        let each = |visit: &mut dyn FnMut(usize, &[u32])| {
+            sizes.iter().enumerate().fold(0, |start, (group, size)| {
+                visit(group, &order[start..start + size]);
+                start + size
+            })
+        };
+        let bucket = |group: usize, row: u32| row as usize / TILE_PATIENTS * sizes.len() + group;
+        let mut next = vec![0; order.len().div_ceil(TILE_PATIENTS) * sizes.len() + 1];
+        let count = each(&mut |group, rows| rows.iter().for_each(|&row| next[bucket(group, row) + 1] += 1));
+        (1..next.len()).for_each(|bucket| next[bucket] += next[bucket - 1]);
+        self.starts.clone_from(&next);
+        self.rows.resize(count, 0);
+        each(&mut |group, rows| {
+            for &row in rows {
+                self.rows[next[bucket(group, row)]] = row;
+                next[bucket(group, row)] += 1;
+            }
+        });
+    }
+}
+
+/// Brings a random choice of `count` items to the front, in a random order.
+pub fn shuffle_front(order: &mut [u32], count: usize, rng: &mut ChaCha8Rng) {
+    for place in 0..count {
+        order.swap(place, place + random_below(order.len() - place, rng));
+    }
+}
+
+/// Multiplying favours no number by more than one part in 2^32 / `count`.
+#[inline]
+pub fn random_below(count: usize, rng: &mut ChaCha8Rng) -> usize {
+    ((u64::from(rng.next_u32()) * count as u64) >> 32) as usize
 }
 
 /// Up to [`LANES`] columns.
@@ -50,8 +92,7 @@ struct Block {
 }
 
 #[inline(always)]
-fn add_rows(rows: &[Totals], chosen: &[u32]) -> Totals {
-    let mut totals = Totals::default();
+fn add_rows(mut totals: Totals, rows: &[Totals], chosen: &[u32]) -> Totals {
     for &row in chosen {
         for (total, value) in totals.as_flattened_mut().iter_mut().zip(rows[row as usize].as_flattened()) {
             *total += value;
@@ -61,19 +102,25 @@ fn add_rows(rows: &[Totals], chosen: &[u32]) -> Totals {
 }
 
 impl Block {
-    /// Gives each group the next `sizes` rows of `order`. The largest group takes what is left, by subtraction.
+    /// Fills `totals` with those of each deal and group.
     #[inline(always)]
-    fn deal(&self, mut order: &[u32], sizes: &[usize], largest: usize, groups: &mut [Totals]) {
-        let mut rest = self.grand_totals;
-        for (group, &size) in sizes.iter().enumerate().filter(|&(group, _)| group != largest) {
-            groups[group] = add_rows(&self.rows, &order[..size]);
-            order = &order[size..];
-            rest.as_flattened_mut()
-                .iter_mut()
-                .zip(groups[group].as_flattened())
-                .for_each(|(rest, dealt)| *rest -= dealt);
+    fn deal(&self, deals: &[Deal], largest: usize, totals: &mut [Totals]) {
+        let group_count = self.tested.len();
+        totals.fill(Totals::default());
+        for tile in 0..self.rows.len().div_ceil(TILE_PATIENTS) {
+            for (deal, groups) in deals.iter().zip(totals.chunks_mut(group_count)) {
+                for (total, ends) in groups.iter_mut().zip(deal.starts[tile * group_count..].windows(2)) {
+                    *total = add_rows(*total, &self.rows, &deal.rows[ends[0]..ends[1]]);
+                }
+            }
         }
-        groups[largest] = rest;
+        for groups in totals.chunks_mut(group_count) {
+            let mut rest = self.grand_totals;
+            for dealt in &*groups {
+                rest.as_flattened_mut().iter_mut().zip(dealt.as_flattened()).for_each(|(rest, dealt)| *rest -= dealt);
+            }
+            groups[largest] = rest;
+        }
     }
 
     /// Each group has its own variance, so that a small, noisy group is not taken for a different one. `moments` is
@@ -84,8 +131,8 @@ impl Block {
             for lane in 0..LANES {
                 let (cases, patients) = (totals[0][lane], totals[1][lane]);
                 let (sum, squares, cubes) = (totals[2][lane], totals[3][lane], totals[4][lane]);
-                let (per_case, centre) = (1.0 / cases.max(1.0), sum / patients.max(1.0));
-                let scatter = (squares - centre * sum).max(0.0) * patients / (patients - 1.0).max(1.0);
+                let (per_case, centre) = (1.0 / larger(1.0, cases), sum / larger(1.0, patients));
+                let scatter = larger(0.0, squares - centre * sum) * patients / larger(1.0, patients - 1.0);
                 let lean = cubes - centre * (3.0 * squares - 2.0 * centre * sum);
                 moments[0][lane] = sum * per_case;
                 moments[1][lane] = scatter * per_case * per_case + NO_VARIANCE as f32;
@@ -99,7 +146,7 @@ impl Block {
                 let per_error = 1.0 / (a[1][lane] + b[1][lane]).sqrt();
                 let skewness = (a[2][lane] - b[2][lane]) * per_error * per_error * per_error;
                 let t = without_skew((a[0][lane] - b[0][lane]) * per_error, skewness) * a[3][lane] * b[3][lane];
-                *largest = largest.max(t * t);
+                *largest = larger(*largest, t * t);
             }
         }
         largest
@@ -114,24 +161,25 @@ fn without_skew(t: f32, skewness: f32) -> f32 {
     t * (1.0 + a * t * (1.0 + a * t / 3.0)) + a / 2.0
 }
 
-/// For an attribute with two or more groups that is constant within each patient. For each column, `tested` says
-/// which groups have enough patients, and `overalls` gives the overall mean if it has an equity-scaled score.
+/// For an attribute with two or more groups that is constant within each patient. `scores` have their intervals. With
+/// each distribution comes the mean equity-scaled score when the groups do not differ.
 pub fn null_distributions(
     analyser: &Analyser,
     membership: &Membership,
-    tested: &[Vec<bool>],
-    overalls: &[Option<f64>],
-) -> Vec<NullDistribution> {
+    columns: &[Column],
+    scores: &[GroupedScores],
+) -> Vec<(NullDistribution, Option<f64>)> {
     let patients_of = |group: usize| analyser.patients.split(&membership.groups[group]).map(|(_, cases)| cases);
-    let sizes: Vec<usize> = (0..membership.groups.len()).map(|group| patients_of(group).count()).collect();
+    let mut sizes: Vec<usize> = (0..membership.groups.len()).map(|group| patients_of(group).count()).collect();
     let largest = (0..sizes.len()).max_by_key(|&group| sizes[group]).unwrap_or(0);
     let largest_last = (0..sizes.len()).filter(|&group| group != largest).chain([largest]);
     let patients: Vec<&[usize]> = largest_last.flat_map(patients_of).collect();
+    sizes[largest] = 0;
     let known_cases = patients.concat();
     let mut order: Vec<u32> = (0..patients.len() as u32).collect();
 
-    let blocks: Vec<Block> = (analyser.columns.chunks(LANES).zip(tested.chunks(LANES)))
-        .map(|(columns, tested)| {
+    let blocks: Vec<Block> = (columns.chunks(LANES).zip(scores.chunks(LANES)))
+        .map(|(columns, scores)| {
             let mut rows = vec![Totals::default(); patients.len()];
             let mut common_means = [0.0; LANES];
             for (lane, column) in columns.iter().enumerate() {
@@ -148,21 +196,26 @@ pub fn null_distributions(
                     }
                 }
             }
-            let tested = (0..sizes.len())
-                .map(|group| array::from_fn(|lane| f32::from(tested.get(lane).is_some_and(|tested| tested[group]))))
-                .collect();
-            Block { grand_totals: add_rows(&rows, &order), rows, common_means, tested }
+            let is_tested =
+                |lane: usize, group: usize| scores.get(lane).and_then(|of| of.groups[group].mean?.interval).is_some();
+            let tested =
+                (0..sizes.len()).map(|group| array::from_fn(|lane| f32::from(is_tested(lane, group)))).collect();
+            Block { grand_totals: add_rows(Totals::default(), &rows, &order), rows, common_means, tested }
         })
         .collect();
 
     let resamples = analyser.options.resamples as usize;
-    let mut groups = vec![Totals::default(); sizes.len()];
+    let overalls: Vec<Option<f64>> = scores.iter().map(GroupedScores::scalable_overall).collect();
+    let mut deals = vec![Deal::default(); DEALS_AT_ONCE];
+    let mut totals = vec![Totals::default(); DEALS_AT_ONCE * sizes.len()];
     let mut moments = vec![Moments::default(); sizes.len()];
-    let mut nulls: Vec<NullDistribution> = Vec::new();
+    let mut nulls = Vec::new();
+    deals[0].fill(&order, &sizes);
     for (block, overalls) in blocks.iter().zip(overalls.chunks(LANES)) {
-        block.deal(&order, &sizes, largest, &mut groups);
-        nulls.extend(block.statistics(&groups, &mut moments).into_iter().zip(overalls).map(|(observed, overall)| {
-            NullDistribution { observed, draws: Vec::with_capacity(resamples), equity_scaled: overall.map(|_| 0.0) }
+        let groups = &mut totals[..sizes.len()];
+        block.deal(&deals[..1], largest, groups);
+        nulls.extend(block.statistics(groups, &mut moments).into_iter().zip(overalls).map(|(observed, overall)| {
+            (NullDistribution { observed, draws: Vec::with_capacity(resamples) }, overall.map(|_| 0.0))
         }));
     }
 
@@ -170,22 +223,22 @@ pub fn null_distributions(
     rng.set_stream(STREAM);
     let mut means = Vec::new();
     let (level, scaled_draws) = (Level::new(), resamples.min(MAX_SCALED_DRAWS));
-    for draw in 0..resamples {
-        for place in 0..order.len() - sizes[largest] {
-            // Multiplying favours no patient by more than one part in 2^32 / patients.
-            let chosen = place + ((u64::from(rng.next_u32()) * (order.len() - place) as u64) >> 32) as usize;
-            order.swap(place, chosen);
+    for first_draw in (0..resamples).step_by(DEALS_AT_ONCE) {
+        let deals = &mut deals[..DEALS_AT_ONCE.min(resamples - first_draw)];
+        for deal in &mut *deals {
+            shuffle_front(&mut order, sizes.iter().sum(), &mut rng);
+            deal.fill(&order, &sizes);
         }
+        let totals = &mut totals[..deals.len() * sizes.len()];
         for ((block, nulls), overalls) in blocks.iter().zip(nulls.chunks_mut(LANES)).zip(overalls.chunks(LANES)) {
-            let statistics = dispatch!(level, _ => {
-                block.deal(&order, &sizes, largest, &mut groups);
-                block.statistics(&groups, &mut moments)
-            });
-            for (lane, (null, overall)) in nulls.iter_mut().zip(overalls).enumerate() {
-                null.draws.push(statistics[lane]);
-                if let (Some(mean_score), Some(overall)) =
-                    (&mut null.equity_scaled, overall.filter(|_| draw < scaled_draws))
-                {
+            dispatch!(level, _ => block.deal(deals, largest, totals));
+            for (draw, groups) in (first_draw..).zip(totals.chunks(sizes.len())) {
+                let statistics = dispatch!(level, _ => block.statistics(groups, &mut moments));
+                for (lane, ((null, mean_score), overall)) in nulls.iter_mut().zip(overalls).enumerate() {
+                    null.draws.push(statistics[lane]);
+                    let (Some(mean_score), Some(overall), true) = (mean_score, *overall, draw < scaled_draws) else {
+                        continue;
+                    };
                     let scored = groups.iter().zip(&moments).filter(|([cases, ..], _)| cases[lane] > 0.0);
                     means.clear();
                     means.extend(scored.map(|(_, [shifts, ..])| block.common_means[lane] + f64::from(shifts[lane])));
@@ -196,47 +249,4 @@ pub fn null_distributions(
         }
     }
     nulls
-}
-
-pub struct Outcome {
-    pub p: f64,
-    /// Corrected for all the columns.
-    pub family_p: f64,
-    /// The t at which `family_p` is sure to reach the level.
-    pub critical_t: f64,
-}
-
-/// Corrects by Westfall and Young's step-down maximum, which loses little when columns such as Dice and IoU move
-/// together. Each column is scaled first, so that one with a long tail does not drown out the others.
-pub fn test_together(nulls: &[NullDistribution], level: f64) -> Vec<Outcome> {
-    let p_value = |observed: f32, draws: &[f32]| {
-        // A tie that rounding broke still counts against the observed value.
-        let threshold = observed * (1.0 - 1e-3) - 1e-6;
-        (1 + draws.iter().filter(|&&draw| draw >= threshold).count()) as f64 / (1 + draws.len()) as f64
-    };
-    let scale = |null: &NullDistribution| upper_quantile(&mut null.draws.clone(), SCALING_TAIL).max(1.0) as f32;
-    let scales: Vec<f32> = nulls.iter().map(scale).collect();
-    let observed = |column: usize| nulls[column].observed / scales[column];
-    let mut weakest_first: Vec<usize> = (0..nulls.len()).collect();
-    weakest_first.sort_by(|&a, &b| observed(a).total_cmp(&observed(b)));
-
-    let mut maxima = vec![0.0_f32; nulls[0].draws.len()];
-    let mut family_ps = vec![1.0; nulls.len()];
-    for &column in &weakest_first {
-        maxima.iter_mut().zip(&nulls[column].draws).for_each(|(max, draw)| *max = max.max(draw / scales[column]));
-        family_ps[column] = p_value(observed(column), &maxima);
-    }
-    let mut floor = 0.0_f64;
-    for &column in weakest_first.iter().rev() {
-        floor = floor.max(family_ps[column]);
-        family_ps[column] = floor;
-    }
-    let critical = upper_quantile(&mut maxima, level);
-    (nulls.iter().zip(family_ps).zip(&scales))
-        .map(|((null, family_p), &scale)| Outcome {
-            p: p_value(null.observed, &null.draws),
-            family_p,
-            critical_t: (critical * f64::from(scale)).sqrt(),
-        })
-        .collect()
 }

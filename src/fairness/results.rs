@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::criteria::Criterion;
 use super::options::AnalysisOptions;
 use crate::metrics::{Metric, Unit};
 use crate::study::FailedCase;
@@ -57,6 +58,10 @@ pub struct GroupScore {
     pub cases: u32,
     pub patients: u32,
     pub mean: Option<Estimate>,
+    /// What the mean would be if the group had the whole cohort's covariates.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "wasm", tsify(optional))]
+    pub adjusted_mean: Option<Estimate>,
     pub median: Option<f64>,
     pub empty: EmptyCounts,
 }
@@ -70,6 +75,9 @@ pub struct GroupDifference {
     pub difference: Estimate,
     /// Holds for all pairs of groups at once, so it still holds for the pair that stands out.
     pub simultaneous: Option<Interval>,
+    /// The one that the intervals are built on, with patients as clusters.
+    #[serde(default)]
+    pub standard_error: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -119,6 +127,29 @@ pub struct Disparity {
     pub test: Option<DisparityTest>,
 }
 
+/// Why there is no adjusted gap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "kebab-case", tag = "cause")]
+pub enum AdjustmentObstacle {
+    /// These two groups have few covariate values in common, so comparing them would be extrapolation.
+    LittleOverlap {
+        first: u32,
+        second: u32,
+    },
+    TooFewCases,
+}
+
+/// What an adjusted gap rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+pub struct Adjustment {
+    pub cases: u32,
+    /// Cases that have a group and a score, but lack a covariate.
+    pub cases_left_out: u32,
+    pub obstacle: Option<AdjustmentObstacle>,
+}
+
 /// One metric of one structure for one method, by group.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
@@ -133,6 +164,13 @@ pub struct GroupedScores {
     pub cases: u32,
     pub groups: Vec<GroupScore>,
     pub disparity: Option<Disparity>,
+    /// The same between the adjusted means.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "wasm", tsify(optional))]
+    pub adjusted: Option<Disparity>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "wasm", tsify(optional))]
+    pub adjustment: Option<Adjustment>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -199,6 +237,12 @@ pub struct StructureSizes {
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct Breakdown {
     pub attribute: String,
+    /// Each structure's cases are split into thirds by its own true size, and the counts here are the largest.
+    #[serde(default)]
+    pub is_by_size: bool,
+    /// What its adjusted gaps hold equal. An attribute is not adjusted for itself.
+    #[serde(default)]
+    pub adjusted_for: Vec<String>,
     pub groups: Vec<GroupCount>,
     /// The cases in no group, with those of the groups that the user left out.
     pub unknown_cases: u32,
@@ -244,6 +288,9 @@ pub struct Overview {
     pub patients: u32,
     pub methods: Vec<String>,
     pub structures: Vec<String>,
+    /// The columns that form a few groups and are not among the attributes.
+    #[serde(default)]
+    pub other_columns: Vec<String>,
     pub unit: Option<Unit>,
     pub nsd_tolerance: Option<f64>,
     /// The HD95 values come from another tool, whose table does not name their variant.
@@ -256,6 +303,78 @@ pub struct Overview {
     pub summary: Vec<StructureSummary>,
 }
 
+/// A group, or the intersection of two, that scores worse than all other cases.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+pub struct WeakSpot {
+    pub method: String,
+    pub structure: String,
+    pub metric: Metric,
+    pub attributes: Vec<String>,
+    /// One of each attribute.
+    pub groups: Vec<String>,
+    pub cases: u32,
+    pub patients: u32,
+    pub mean: f64,
+    /// Its mean minus that of the other cases. It was picked for being large, so it overstates the true one.
+    pub difference: f64,
+    /// How far out it lies, on the scale of a standard normal variable.
+    pub strength: f64,
+    /// Corrected for the whole search, over all structures and methods.
+    pub adjusted_p: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+pub struct WeakSpotSearch {
+    pub attributes: Vec<String>,
+    /// The groups and intersections with enough patients, in the structure that has the most.
+    pub candidates: u32,
+    /// Weak spots that a shareable report leaves out, since they would give away the mean of a few patients.
+    pub withheld: u32,
+}
+
+/// In order from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    /// The whole interval meets the limit.
+    Passed,
+    Undecided,
+    /// None of it does.
+    Failed,
+}
+
+/// One mean, gap or drop against a criterion's limit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+pub struct CriterionCheck {
+    pub outcome: Outcome,
+    /// 0 is all cases, and then come the attributes.
+    pub part: u32,
+    /// For a gap, the worst group.
+    pub group: u32,
+    pub structure: String,
+    pub estimate: Estimate,
+    /// About how many more would settle an undecided check, if the estimate stays. For a gap they are patients of all
+    /// groups. `None` also where the estimate is too near the limit to say.
+    pub more_patients: Option<u32>,
+}
+
+/// One criterion for one method. Its outcome is that of its worst check.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+pub struct CriterionResult {
+    pub criterion: Criterion,
+    pub method: String,
+    pub outcome: Outcome,
+    pub checks: u32,
+    pub checks_passed: u32,
+    /// The check that is furthest from passing, or nearest to failing. `None` if there are no scores to check.
+    pub deciding: Option<CriterionCheck>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct Analysis {
@@ -264,4 +383,31 @@ pub struct Analysis {
     /// All cases as one group.
     pub overall: Breakdown,
     pub attributes: Vec<Breakdown>,
+    /// For each method, the first metric's mean over structures and then over cases. Empty for one structure.
+    #[serde(default)]
+    pub over_structures: Vec<GroupedScores>,
+    /// Strongest first.
+    #[serde(default)]
+    pub weak_spots: Vec<WeakSpot>,
+    /// `None` unless weak spots were searched for.
+    #[serde(default)]
+    pub weak_spot_search: Option<WeakSpotSearch>,
+    #[serde(default)]
+    pub criteria: Vec<CriterionResult>,
+}
+
+impl Analysis {
+    /// All cases, and then each attribute.
+    pub fn parts(&self) -> impl Iterator<Item = (u32, &Breakdown)> {
+        (0..).zip([&self.overall].into_iter().chain(&self.attributes))
+    }
+
+    pub fn part(&self, part: u32) -> Option<&Breakdown> {
+        part.checked_sub(1).map_or(Some(&self.overall), |attribute| self.attributes.get(attribute as usize))
+    }
+
+    /// The worst outcome of any criterion, or `None` if there are none.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.criteria.iter().map(|result| result.outcome).max()
+    }
 }

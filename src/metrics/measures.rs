@@ -132,6 +132,11 @@ impl Metric {
         matches!(self.source(), Source::Stored(measure) if measure.kind() == Kind::Share)
     }
 
+    /// No value, and no difference between two, lies above it.
+    pub(crate) fn upper_limit(self) -> f64 {
+        if self.higher_is_better() { 1.0 } else { f64::INFINITY }
+    }
+
     pub fn is_distance(self) -> bool {
         match self.source() {
             Source::Stored(measure) => measure.kind() == Kind::Distance,

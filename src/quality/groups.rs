@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::intake::row_of;
 use super::{QualityError, SampleSet};
-use crate::cases::groups::{Grouping, MAX_GROUPS};
+use crate::cases::groups::{Grouping, MAX_GROUPS, check_group_count};
 use crate::cases::join::join;
 use crate::cases::roles::ColumnRole;
-use crate::cases::{Attribute, PatientSource, Patients, add_from_files, column, columns};
+use crate::cases::{Attribute, PatientSource, Patients, add_from_files, column, intersected};
 use crate::files::FileProblem;
 use crate::formats::table::{Table, read_table};
 use crate::text::escape;
@@ -118,7 +118,7 @@ impl SampleGroups {
         has_table: bool,
     ) -> Result<(), QualityError> {
         let mut groupings = Vec::new();
-        for part in columns(real, name)? {
+        for part in intersected(name, |name| column(real, name))? {
             let own = Grouping::new(part, None);
             let stated = match column(generated, &part.name) {
                 Ok(attribute) => Some(Grouping::new(attribute, own.bin_edges.as_deref())),
@@ -137,7 +137,7 @@ impl SampleGroups {
         };
         let Some((own, stated)) = groupings.into_iter().reduce(intersect) else { return Ok(()) };
         let attribute = own.name.clone();
-        own.check_count().map_err(|problem| QualityError::Setting(problem.cause))?;
+        check_group_count(&own.name, own.labels.len()).map_err(|problem| QualityError::Setting(problem.cause))?;
         if self.attributes.contains(&attribute) {
             return Ok(());
         }

@@ -9,6 +9,7 @@ use crate::fairness::{Analyser, AnalysisOptions, no_such};
 use crate::metrics::{Metric, Status};
 use crate::problem::Problem;
 use crate::study::Study;
+use crate::text::listed;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
@@ -30,9 +31,14 @@ pub struct CaseSelection {
 /// The cases behind a mean, or only the one called `only_id`.
 pub fn select(analyser: &Analyser, query: &CaseQuery, only_id: Option<&str>) -> Result<CaseSelection, Problem> {
     let name = metric_name(query.metric, analyser.study().unit);
-    let grouping = analyser.grouping(query.part as usize)?;
+    let grouping = analyser.grouping(query)?;
     let group = query.group.filter(|_| query.part > 0).and_then(|group| grouping.labels.get(group as usize));
-    let whose = group.map_or("all cases".into(), |group| format!("{} {group}", grouping.name));
+    let groups = group
+        .map(|group| (&grouping.name, group))
+        .into_iter()
+        .chain(query.within.iter().map(|(of, group)| (of, group)));
+    let groups = listed(groups.map(|(attribute, group)| format!("{attribute} {group}")));
+    let whose = if groups.is_empty() { "all cases".into() } else { groups };
     let cases = analyser.cases(query)?.into_iter().filter(|case| only_id.is_none_or(|id| id == case.id)).map(|case| {
         let status = if case.status == Status::Ok { String::new() } else { format!(", {}", case.status.name()) };
         CaptionedCase { caption: format!("{name} {}{status}", numbers::value(query.metric, case.value)), id: case.id }

@@ -48,10 +48,10 @@ fn table(overview: &Overview, effect: &ConventionEffect) -> ReportTable {
     };
     ReportTable {
         title: effect.convention.into(),
+        label_heading: "Structure".into(),
         columns,
         blocks: overview.structures.iter().map(block).filter(|block| !block.rows.is_empty()).collect(),
         note: if overview.methods.len() > 1 { "Each method's rank is in brackets.".into() } else { String::new() },
-        essential: true,
     }
 }
 

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::document::Document;
-use super::{plain, prose, verdicts};
+use super::findings::{Finding, findings};
+use super::{criteria, explanations, plain, prose, verdicts};
 use crate::fairness::results::{Analysis, Breakdown, Estimate, GroupedScores, Overview};
 use crate::metrics::{Metric, Unit};
 use crate::text::CsvText;
@@ -20,6 +21,8 @@ pub struct AttributeSentence {
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct AnalysisReport {
     pub format: String,
+    /// The most important first.
+    pub findings: Vec<Finding>,
     /// One for each attribute.
     pub verdicts: Vec<AttributeSentence>,
     /// For each attribute, what each method but the baseline did to the gap.
@@ -41,6 +44,7 @@ impl From<Analysis> for AnalysisReport {
         };
         Self {
             format: "segfair-analysis/1".into(),
+            findings: findings(&analysis),
             verdicts: sentences(|overview, breakdown| verdicts::verdict(overview, breakdown).into_iter().collect()),
             method_verdicts: sentences(verdicts::gap_changes),
             methods_paragraph: prose::methods_paragraph(&analysis.overview),
@@ -51,7 +55,7 @@ impl From<Analysis> for AnalysisReport {
 
 impl std::fmt::Display for AnalysisReport {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(&plain::text(&Document::new(&self.analysis), false))
+        out.write_str(&plain::text(&Document::brief(&self.analysis)))
     }
 }
 
@@ -85,6 +89,16 @@ fn entries(scores: &GroupedScores) -> Vec<Entry<'_>> {
         entries
             .extend(of.differences.iter().map(|d| ("difference", name(d.first), name(d.second), Some(d.difference))));
     }
+    entries.extend(scores.groups.iter().map(|of| ("adjusted_mean", of.group.as_str(), "", of.adjusted_mean)));
+    entries.push(("adjusted_cases_left_out", "", "", plain(scores.adjustment.map(|of| of.cases_left_out.into()))));
+    if let Some(of) = &scores.adjusted {
+        let name = |group: u32| scores.groups[group as usize].group.as_str();
+        entries.push(("adjusted_gap", name(of.worst), name(of.best), Some(of.gap)));
+        entries.push(("adjusted_gap_p", "", "", plain(of.test.and_then(|test| test.adjusted_p))));
+        entries.extend(
+            of.differences.iter().map(|d| ("adjusted_difference", name(d.first), name(d.second), Some(d.difference))),
+        );
+    }
     entries
 }
 
@@ -111,6 +125,13 @@ fn located_entries(breakdown: &Breakdown) -> Vec<(&str, &str, Option<Metric>, En
     all
 }
 
+/// A value and its interval's limits. What is missing is empty.
+fn figures(estimate: Option<Estimate>) -> [String; 3] {
+    let interval = estimate.and_then(|estimate| estimate.interval);
+    [estimate.map(|own| own.value), interval.map(|own| own.low), interval.map(|own| own.high)]
+        .map(|number| number.map(|number| number.to_string()).unwrap_or_default())
+}
+
 /// One statistic a row, each with the conventions, so that a filtered table still names them.
 pub fn csv(analysis: &Analysis) -> String {
     let overview = &analysis.overview;
@@ -131,14 +152,69 @@ pub fn csv(analysis: &Analysis) -> String {
     text.push_row(heading.into_iter().chain(constants.iter().map(|&(name, _)| name)));
     let mut write =
         |cells: [&str; 10]| text.push_row(cells.into_iter().chain(constants.iter().map(|(_, value)| value.as_str())));
-    for breakdown in [&analysis.overall].into_iter().chain(&analysis.attributes) {
+    for (_, breakdown) in analysis.parts() {
+        let held_equal = explanations::equal(breakdown);
         for (method, structure, metric, (statistic, group, against, estimate)) in located_entries(breakdown) {
-            let Some(Estimate { value, interval }) = estimate else { continue };
-            let [value, low, high] = [Some(value), interval.map(|i| i.low), interval.map(|i| i.high)]
-                .map(|number| number.map(|number| number.to_string()).unwrap_or_default());
+            let [value, low, high] = figures(estimate);
+            if value.is_empty() {
+                continue;
+            }
+            let is_adjusted = statistic.starts_with("adjusted_") && statistic != "adjusted_p";
+            let against = if is_adjusted && against.is_empty() { &held_equal } else { against };
             let metric = metric.map_or("", Metric::label);
             write([&breakdown.attribute, method, structure, metric, statistic, group, against, &value, &low, &high]);
         }
+    }
+    for of in &analysis.over_structures {
+        let ([value, low, high], all) = (figures(of.groups[0].mean), &analysis.overall.attribute);
+        write([all, &of.method, "", of.metric.label(), "mean_over_structures", "", "", &value, &low, &high]);
+    }
+    for of in &analysis.weak_spots {
+        let (attributes, groups) = (of.attributes.join(" × "), of.groups.join(", "));
+        let statistics = [
+            ("weak_spot_difference", of.difference),
+            ("weak_spot_patients", of.patients.into()),
+            ("weak_spot_p", of.adjusted_p),
+        ];
+        for (statistic, value) in statistics {
+            write([
+                &attributes,
+                &of.method,
+                &of.structure,
+                of.metric.label(),
+                statistic,
+                &groups,
+                "",
+                &value.to_string(),
+                "",
+                "",
+            ]);
+        }
+    }
+    for of in &analysis.criteria {
+        let (outcome, demand) =
+            (format!("criterion_{}", criteria::outcome_word(of.outcome)), criteria::demand(overview, &of.criterion));
+        let [value, low, high] = figures(of.deciding.as_ref().map(|check| check.estimate));
+        let place = of.deciding.as_ref().and_then(|check| {
+            let breakdown = analysis.part(check.part)?;
+            Some(
+                [&breakdown.attribute, &check.structure, &breakdown.groups[check.group as usize].group]
+                    .map(String::as_str),
+            )
+        });
+        let [attribute, structure, group] = place.unwrap_or_default();
+        write([
+            attribute,
+            &of.method,
+            structure,
+            of.criterion.metric.label(),
+            &outcome,
+            group,
+            &demand,
+            &value,
+            &low,
+            &high,
+        ]);
     }
     for case in &overview.failed_cases {
         let outcome = if case.scored_as_missed { "scored_as_missed" } else { "left_out" };

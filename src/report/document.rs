@@ -40,7 +40,7 @@ impl ReportColumn {
     }
 }
 
-/// The rows of one structure.
+/// The rows under one label, which is mostly a structure.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ReportBlock {
@@ -52,19 +52,18 @@ pub struct ReportBlock {
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ReportTable {
     pub title: String,
-    /// The blocks' labels stand in a column before these.
+    /// Of the blocks' labels, which stand in a column before the others.
+    pub label_heading: String,
     pub columns: Vec<ReportColumn>,
     pub blocks: Vec<ReportBlock>,
     pub note: String,
-    /// Shown in the terminal without being asked for.
-    pub essential: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct ReportSection {
     pub title: String,
-    /// The first is the verdict, and those on the other methods follow.
+    /// For an attribute, the first is the verdict.
     pub sentences: Vec<String>,
     /// The first is the main one.
     pub tables: Vec<ReportTable>,
@@ -77,6 +76,7 @@ pub struct Document {
     /// Each failed case and note. The terminal gets these on standard error instead.
     pub particulars: Vec<String>,
     pub sections: Vec<ReportSection>,
+    /// Empty in a brief document.
     pub methods: String,
 }
 
@@ -88,7 +88,7 @@ impl ReportTable {
             let cells = self.columns.iter().map(|column| {
                 (line + column.heading.len()).checked_sub(depth).map_or("", |own| column.heading[own].as_str())
             });
-            [if line + 1 == depth { "Structure" } else { "" }].into_iter().chain(cells).collect()
+            [if line + 1 == depth { self.label_heading.as_str() } else { "" }].into_iter().chain(cells).collect()
         };
         (0..depth).map(line).collect()
     }

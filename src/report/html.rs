@@ -35,7 +35,7 @@ fn cell(cell: &ReportCell, numeric: bool) -> String {
 fn table(table: &ReportTable) -> String {
     let title = escape(&table.title);
     let mut html = format!(r#"<div role="group" tabindex="0" aria-label="{title}"><table><caption>{title}</caption>"#);
-    html += r#"<thead><tr><th scope="col">Structure</th>"#;
+    html += &format!(r#"<thead><tr><th scope="col">{}</th>"#, escape(&table.label_heading));
     for column in &table.columns {
         let lines: Vec<String> = column.heading.iter().map(|line| escape(line)).collect();
         html += &format!(r#"<th scope="col"{}>{}</th>"#, class(column.numeric), lines.join("<br>"));

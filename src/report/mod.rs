@@ -4,11 +4,17 @@
 
 pub mod case_list;
 pub mod conventions;
+mod criteria;
 mod data;
 pub mod document;
+mod explanations;
+pub mod findings;
+mod forest;
+pub mod gap_map;
 mod html;
 mod latex;
 mod numbers;
+mod paper_table;
 mod plain;
 pub mod prose;
 pub mod sections;
@@ -17,19 +23,24 @@ mod verdicts;
 use serde::{Deserialize, Serialize};
 
 use crate::fairness::results::Analysis;
+pub use criteria::demand;
 pub use data::{AnalysisReport, AttributeSentence};
 use document::Document;
 pub use plain::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum ExportFormat {
     Csv,
     Json,
     Latex,
     Markdown,
     Html,
+    /// One LaTeX table for a paper.
+    PaperTable,
+    /// An SVG forest plot of all structures.
+    Forest,
 }
 
 impl ExportFormat {
@@ -46,5 +57,7 @@ pub fn export(analysis: &Analysis, format: ExportFormat) -> String {
         ExportFormat::Latex => latex::render(&Document::new(analysis)),
         ExportFormat::Markdown => plain::markdown(&Document::new(analysis)),
         ExportFormat::Html => html::render(&Document::new(analysis)),
+        ExportFormat::PaperTable => paper_table::render(analysis),
+        ExportFormat::Forest => forest::render(analysis),
     }
 }

@@ -25,10 +25,21 @@ pub fn interval(metric: Metric, interval: Interval) -> String {
     format!("{} to {}", value(metric, interval.low), value(metric, interval.high))
 }
 
-/// For small print under a mean, which is never negative. It has one decimal less, and is rounded outwards.
+/// For small print under a mean or a gap. It has one decimal less, and is rounded outwards.
 pub fn short_interval(metric: Metric, Interval { low, high }: Interval) -> String {
     let (decimals, scale) = if metric.is_distance() { (1, 10.0) } else { (3, 1000.0) };
     format!("{:.decimals$}–{:.decimals$}", (low * scale).floor() / scale + 0.0, (high * scale).ceil() / scale)
+}
+
+/// With its interval in brackets.
+pub fn estimate(metric: Metric, estimate: Estimate) -> String {
+    let limits = estimate.interval.map(|limits| format!(" (95% interval {})", interval(metric, limits)));
+    value(metric, estimate.value) + &limits.unwrap_or_default()
+}
+
+/// One decimal less, for a map or a figure.
+pub fn short_value(metric: Metric, value: f64) -> String {
+    format!("{value:.*}", if metric.is_distance() { 1 } else { 3 })
 }
 
 /// A signed change, with its interval in brackets.

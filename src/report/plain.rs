@@ -45,15 +45,15 @@ fn text_table(table: &ReportTable) -> String {
     format!("{}\n{rule}\n{}\n{rule}\n{note}", escape::line(&table.title), lines.join("\n"))
 }
 
-/// For a terminal: the essential tables, or with `details` all of them and the methods paragraph.
-pub fn text(document: &Document, details: bool) -> String {
+/// For a terminal.
+pub fn text(document: &Document) -> String {
     let mut parts = vec![document.preface.iter().map(|sentence| escape::line(sentence)).collect::<Vec<_>>().join("\n")];
     for ReportSection { title, sentences, tables } in &document.sections {
         parts.push(format!("== {} ==", escape::line(title)));
         parts.extend(sentences.iter().map(|sentence| escape::line(sentence)));
-        parts.extend(tables.iter().filter(|table| details || table.essential).map(text_table));
+        parts.extend(tables.iter().map(text_table));
     }
-    if details {
+    if !document.methods.is_empty() {
         parts.extend(["== Methods ==".into(), wrapped(&document.methods)]);
     }
     parts.join("\n\n") + "\n"

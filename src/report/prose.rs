@@ -7,6 +7,7 @@ use crate::fairness::results::Overview;
 use crate::fairness::sharing::MIN_SHARED_PATIENTS;
 use crate::metrics::{EmptyMaskRule, Hd95Variant, Metric, Unit};
 use crate::study::FailedCase;
+use crate::text::listed;
 
 pub fn cohort(overview: &Overview) -> String {
     let (cases, patients) = (count(overview.cases, "case"), count(overview.patients, "patient"));
@@ -24,12 +25,9 @@ pub fn cohort(overview: &Overview) -> String {
     }
 }
 
-pub(super) fn preface(overview: &Overview) -> Vec<String> {
+/// How many cases could not be scored as they were given.
+pub(super) fn failures(overview: &Overview) -> Vec<String> {
     let mut sentences = Vec::new();
-    if overview.synthetic {
-        sentences.push("These scores come from a synthetic example, not from patients.".into());
-    }
-    sentences.push(cohort(overview));
     if overview.cases_left_out > 0 {
         let cases = count(overview.cases_left_out, "more case");
         sentences.push(format!("Left out for every method: {cases} that could not be scored."));
@@ -38,6 +36,16 @@ pub(super) fn preface(overview: &Overview) -> Vec<String> {
         let cases = count(overview.cases_scored_as_missed, "case");
         sentences.push(format!("Scored as missed: {cases} with a missing or unreadable prediction."));
     }
+    sentences
+}
+
+pub(super) fn preface(overview: &Overview) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if overview.synthetic {
+        sentences.push("These scores come from a synthetic example, not from patients.".into());
+    }
+    sentences.push(cohort(overview));
+    sentences.extend(failures(overview));
     if overview.shareable {
         if overview.note_count > 0 {
             let notes = count(overview.note_count, "note");
@@ -159,5 +167,21 @@ pub fn methods_paragraph(overview: &Overview) -> String {
                 .into(),
         );
     }
-    paragraph
+    paragraph += &when(
+        !options.adjust.is_empty(),
+        format!(
+            " Adjusted means come from a linear regression of the score on the group and {}, with natural cubic splines \
+             of four knots for numbers (size on a log scale) and indicators for categories. They are predictions \
+             averaged over the cohort, with errors that leave out one patient at a time (CR3).",
+            listed(&options.adjust)
+        ),
+    );
+    paragraph += &when(
+        options.weak_spots,
+        format!(
+            " Weak spots were searched for among all groups and intersections of two with at least {MIN_PATIENTS} \
+             patients, and corrected for the whole search by permuting patients."
+        ),
+    );
+    paragraph + &when(!options.criteria.is_empty(), " A criterion passes when every interval that it bears on wholly meets it, and fails when one wholly misses it.".into())
 }

@@ -1,35 +1,87 @@
 //! The sentences that say whether there is a gap, and what each method did to it.
 
 use super::numbers::{self, count};
+use crate::fairness::MEAN_OVER_STRUCTURES;
 use crate::fairness::results::{
-    Breakdown, DisparityTest, GapChange, GapStory, GroupDifference, GroupedScores, Overview, Verdict,
+    Breakdown, Disparity, DisparityTest, GapChange, GapStory, GroupDifference, GroupedScores, Overview, Verdict,
 };
 use crate::metrics::Metric;
 use crate::text::listed;
 
 /// `cup Dice`, or `Dice of label 3`.
-fn subject(structure: &str, metric: Metric) -> String {
-    if structure.parse::<i64>().is_ok() {
+pub(super) fn subject(structure: &str, metric: Metric) -> String {
+    if structure == MEAN_OVER_STRUCTURES {
+        format!("mean {} over structures", metric.label())
+    } else if structure.parse::<i64>().is_ok() {
         format!("{} of label {structure}", metric.label())
     } else {
         format!("{structure} {}", metric.label())
     }
 }
 
-fn amount(overview: &Overview, metric: Metric, value: f64) -> String {
+pub(super) fn amount(overview: &Overview, metric: Metric, value: f64) -> String {
     let unit = overview.unit.filter(|_| metric.is_distance()).map(|unit| format!(" {}", unit.name()));
     numbers::value(metric, value) + &unit.unwrap_or_default()
 }
 
-fn test_of(scores: &GroupedScores) -> Option<DisparityTest> {
+pub(super) fn test_of(scores: &GroupedScores) -> Option<DisparityTest> {
     scores.disparity.as_ref()?.test
 }
 
-/// The pair of groups that is surest to differ, and the least that it differs by.
-fn clearest_pair(scores: &GroupedScores) -> Option<(&GroupDifference, f64)> {
-    let differences = scores.disparity.as_ref()?.differences.iter();
-    let sure = differences.filter_map(|pair| pair.simultaneous.map(|limits| (pair, limits.low.max(-limits.high))));
-    sure.max_by(|a, b| a.1.total_cmp(&b.1))
+/// ` with unet`, or nothing where there is only one method.
+pub(super) fn with_method(overview: &Overview, method: &str) -> String {
+    if overview.methods.len() == 1 { String::new() } else { format!(" with {method}") }
+}
+
+/// The two groups of one column that are surest to differ.
+#[derive(Clone, Copy)]
+pub(super) struct ClearestPair<'a> {
+    pub scores: &'a GroupedScores,
+    pub test: DisparityTest,
+    pub pair: &'a GroupDifference,
+    /// The least that they differ by.
+    pub at_least: f64,
+}
+
+impl<'a> ClearestPair<'a> {
+    pub fn of(scores: &'a GroupedScores, disparity: &'a Disparity) -> Option<Self> {
+        let sure = |pair: &'a GroupDifference| pair.simultaneous.map(|limits| (pair, limits.low.max(-limits.high)));
+        let (pair, at_least) = disparity.differences.iter().filter_map(sure).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(Self { scores, test: disparity.test?, pair, at_least })
+    }
+
+    /// Those with a verdict, clearest first. Metrics do not share a scale, so all are of the first that has any.
+    pub fn all(breakdown: &'a Breakdown, of: fn(&GroupedScores) -> Option<&Disparity>, verdict: Verdict) -> Vec<Self> {
+        let pairs = breakdown.scores.iter().filter_map(|scores| Self::of(scores, of(scores)?));
+        let mut found: Vec<Self> = pairs.filter(|own| own.test.verdict == verdict).collect();
+        let metric = Metric::ALL.into_iter().find(|&metric| found.iter().any(|own| own.scores.metric == metric));
+        found.retain(|own| Some(own.scores.metric) == metric);
+        found.sort_by(|a, b| b.at_least.total_cmp(&a.at_least));
+        found
+    }
+
+    pub fn worse_and_better(self) -> [u32; 2] {
+        let GroupDifference { first, second, difference, .. } = *self.pair;
+        if self.scores.metric.merit(difference.value) > 0.0 { [second, first] } else { [first, second] }
+    }
+
+    /// `cup Dice is worse for “a” than for “b” by 0.05 (…)`.
+    pub fn clause(self, overview: &Overview, verb: &str) -> Option<String> {
+        let (scores, difference, limits) = (self.scores, self.pair.difference.value, self.pair.simultaneous?);
+        let [worse, better] = self.worse_and_better().map(|group| &scores.groups[group as usize].group);
+        Some(format!(
+            "{} {verb} worse for “{worse}” than for “{better}” by {}{} (95% interval {}, corrected p {})",
+            subject(&scores.structure, scores.metric),
+            amount(overview, scores.metric, difference.abs()),
+            with_method(overview, &scores.method),
+            numbers::interval(scores.metric, if difference < 0.0 { limits.negated() } else { limits }),
+            numbers::p_value(self.test.adjusted_p?),
+        ))
+    }
+}
+
+pub(super) fn raw(scores: &GroupedScores) -> Option<&Disparity> {
+    scores.disparity.as_ref()
 }
 
 /// One plain sentence on an attribute. `None` before resampling.
@@ -40,55 +92,21 @@ pub fn verdict(overview: &Overview, breakdown: &Breakdown) -> Option<String> {
     }
     let tested: Vec<_> = breakdown.scores.iter().filter_map(|scores| Some((scores, test_of(scores)?))).collect();
     let with_verdict = |verdict| tested.iter().filter(move |(_, test)| test.verdict == verdict);
-    let in_method = |scores: &GroupedScores| match overview.methods.len() {
-        1 => String::new(),
-        _ => format!(" with {}", scores.method),
-    };
-    // The sentence speaks of the first metric that has something to say, since metrics do not share a scale.
-    let strongest = |verdict| {
-        let metric = overview.options.metrics.iter().find(|&&m| with_verdict(verdict).any(|(s, _)| s.metric == m))?;
-        let found = with_verdict(verdict).filter(|(scores, _)| scores.metric == *metric);
-        let with_pair = found.filter_map(|&(scores, test)| Some((scores, test, clearest_pair(scores)?)));
-        with_pair.max_by(|a, b| a.2.1.total_cmp(&b.2.1))
-    };
-
-    if let Some((scores, test, (pair, _))) = strongest(Verdict::Gap).or_else(|| strongest(Verdict::Unconfirmed)) {
-        let (metric, difference, limits) = (scores.metric, pair.difference.value, pair.simultaneous?);
-        let [mut worse, mut better] = [pair.first, pair.second].map(|group| &scores.groups[group as usize].group);
-        if metric.merit(difference) > 0.0 {
-            std::mem::swap(&mut worse, &mut better);
-        }
-        let figures = format!(
-            "by {}{} (95% interval {}, corrected p {})",
-            amount(overview, metric, difference.abs()),
-            in_method(scores),
-            numbers::interval(metric, if difference < 0.0 { limits.negated() } else { limits }),
-            numbers::p_value(test.adjusted_p?),
-        );
-        let subject = subject(&scores.structure, metric);
-        let small = too_small(scores);
-        return Some(if test.verdict == Verdict::Gap {
-            let (gaps, all) = (with_verdict(Verdict::Gap).count(), tested.len());
-            let tally = if all > 1 { format!("; a gap shows in {gaps} of {all} comparisons") } else { String::new() };
-            format!(
-                "There is a gap by {attribute}: {subject} is worse for “{worse}” than for “{better}” {figures}{tally}{small}."
-            )
-        } else {
-            format!(
-                "No verdict on {attribute}: {subject} may be worse for “{worse}” than for “{better}” {figures}, but \
-                 the interval includes zero{small}."
-            )
-        });
+    let in_method = |scores: &GroupedScores| with_method(overview, &scores.method);
+    if let Some(clearest) = ClearestPair::all(breakdown, raw, Verdict::Gap).first() {
+        let (gaps, all) = (with_verdict(Verdict::Gap).count(), tested.len());
+        let tally = if all > 1 { format!("; a gap shows in {gaps} of {all} comparisons") } else { String::new() };
+        let (clause, small) = (clearest.clause(overview, "is")?, too_small(clearest.scores));
+        return Some(format!("There is a gap by {attribute}: {clause}{tally}{small}."));
+    }
+    if let Some(clearest) = ClearestPair::all(breakdown, raw, Verdict::Unconfirmed).first() {
+        let (clause, small) = (clearest.clause(overview, "may be")?, too_small(clearest.scores));
+        return Some(format!("No verdict on {attribute}: {clause}, but the interval includes zero{small}."));
     }
 
     let metric = tested.first()?.0.metric;
     if let Some((scores, _)) = with_verdict(Verdict::AllFailed).find(|(scores, _)| scores.metric == metric) {
-        return Some(format!(
-            "No verdict on {attribute}: every group fails on {}{}, which says nothing about fairness. If that is \
-             unexpected, check the labels and the pairs.",
-            subject(&scores.structure, metric),
-            in_method(scores),
-        ));
+        return Some(format!("No verdict on {attribute}: {}", all_failed(overview, scores)));
     }
     let of_metric = || tested.iter().filter(|(scores, _)| scores.metric == metric);
     let thin = |test: &DisparityTest| (test.verdict == Verdict::TooFewCases, test.detectable_gap.unwrap_or(f64::MAX));
@@ -118,6 +136,14 @@ pub fn verdict(overview: &Overview, breakdown: &Breakdown) -> Option<String> {
     ))
 }
 
+pub(super) fn all_failed(overview: &Overview, scores: &GroupedScores) -> String {
+    format!(
+        "every group fails on {}{}, which says nothing about fairness. If that is unexpected, check the labels and the pairs.",
+        subject(&scores.structure, scores.metric),
+        with_method(overview, &scores.method),
+    )
+}
+
 /// A clause on the groups that were not tested, or nothing.
 fn too_small(scores: &GroupedScores) -> String {
     const MAX_NAMED: usize = 3;
@@ -130,6 +156,16 @@ fn too_small(scores: &GroupedScores) -> String {
         1 => format!("; {} is too small to judge", small[0]),
         2..=MAX_NAMED => format!("; {} are too small to judge", listed(&small)),
         many => format!("; {many} groups are too small to judge"),
+    }
+}
+
+pub(super) fn verdict_word(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Gap => "gap",
+        Verdict::Unconfirmed => "unconfirmed",
+        Verdict::NoneFound => "none found",
+        Verdict::TooFewCases => "too few cases",
+        Verdict::AllFailed => "every group fails",
     }
 }
 
@@ -147,9 +183,19 @@ pub(super) fn story(story: GapStory) -> &'static str {
 
 /// For each method but the baseline, what it did to the gap in the first metric. Empty before resampling.
 pub fn gap_changes(overview: &Overview, breakdown: &Breakdown) -> Vec<String> {
-    let metric = overview.options.metrics[0];
+    changes_of(overview, breakdown, overview.options.metrics[0], None)
+}
+
+/// For one structure, or all.
+pub(super) fn changes_of(
+    overview: &Overview,
+    breakdown: &Breakdown,
+    metric: Metric,
+    only: Option<&str>,
+) -> Vec<String> {
     let sentence = |method: &String| {
         let changes = breakdown.method_changes.iter().filter(|of| of.method == *method && of.metric == metric);
+        let changes = changes.filter(|of| only.is_none_or(|only| only == of.structure));
         let gaps: Vec<(&str, &GapChange)> = changes.filter_map(|of| Some((&*of.structure, of.gap.as_ref()?))).collect();
         let clauses: Vec<String> = STORIES.into_iter().filter_map(|told| clause(metric, told, &gaps)).collect();
         let baseline = overview.options.baseline.as_ref().filter(|_| !clauses.is_empty())?;

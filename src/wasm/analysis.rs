@@ -4,39 +4,54 @@ use serde::{Deserialize, Serialize};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
-use super::convert::{Thrown, all_from_js, checked, from_js, thrown, to_js};
+use super::convert::{Thrown, all_to_js, checked, from_js, thrown, to_js};
 use crate::check::CohortMeans;
 use crate::fairness::cases::{Agreement, CaseQuery, ScoreChart};
-use crate::fairness::results::{Analysis, Breakdown, Overview};
+use crate::fairness::results::{Analysis, Breakdown, GroupedScores, Overview, Verdict};
 use crate::fairness::sharing::SharedNames;
-use crate::fairness::{Analyser, AnalysisOptions, ColumnChoice};
+use crate::fairness::{Analyser, AnalysisOptions, AnalysisSession, ColumnChoice, FinishedTask, KeyedTask, no_such};
 use crate::formats::table::read_table;
 use crate::metrics::Metric;
 use crate::problem::Problem;
 use crate::report::case_list::{self, CaseList, CaseSelection};
-use crate::report::document::{ReportColumn, ReportSection};
+use crate::report::document::{ReportColumn, ReportSection, ReportTable};
+use crate::report::findings::{Finding, findings};
+use crate::report::gap_map::{GapMap, matching_structures};
+use crate::report::sections::overview;
 use crate::report::{self, ExportFormat, prose, sections};
 use crate::study::{PoolOptions, Sheet, Study, per_case_csv, pool};
 
-/// One attribute's numbers, and the same as sentences and tables.
+/// What the first screen shows, as far as it is worked out.
 #[derive(Serialize, Deserialize, Tsify)]
-pub struct AnalysisPart {
-    pub breakdown: Breakdown,
-    pub section: ReportSection,
-}
-
-/// Everything that needs no resampling.
-#[derive(Serialize, Deserialize, Tsify)]
-pub struct Estimates {
+pub struct AnalysisSummary {
     pub overview: Overview,
     /// A sentence on the cases and patients.
     pub cohort: String,
     pub methods_paragraph: String,
-    pub columns: Vec<ColumnChoice>,
     /// Each one that the scores hold, with its label.
     pub metrics: Vec<(Metric, String)>,
-    /// All cases, and then each attribute, with only its main table.
-    pub sections: Vec<ReportSection>,
+    /// All cases, and then each attribute.
+    pub parts: Vec<String>,
+    pub overall: ReportTable,
+    pub findings: Vec<Finding>,
+    pub not_compared: Option<String>,
+    pub weak_spots: ReportTable,
+    /// What each of the options' criteria asks for.
+    pub demands: Vec<String>,
+    /// For any worker to `run`, and this one to `record`.
+    pub pending: Vec<KeyedTask>,
+}
+
+/// One attribute's sentences and main tables.
+#[derive(Serialize, Deserialize, Tsify)]
+pub struct PartDetail {
+    pub section: ReportSection,
+    /// Those that match the filter. Of many, the ones with the clearest gaps come first.
+    pub structures: Vec<String>,
+    pub groups: Vec<String>,
+    pub has_gap: bool,
+    pub has_sizes: bool,
+    pub adjusted_for: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize, Tsify)]
@@ -72,26 +87,29 @@ pub fn pool_scores(
 /// Holds a study, so that regrouping it copies nothing. Call `free` when done.
 #[wasm_bindgen]
 pub struct StudyAnalyser {
-    study: Study,
+    session: AnalysisSession,
     /// Kept while the same order is paged through.
     list: Option<(AnalysisOptions, Option<CaseListOrder>, CaseList)>,
-    /// The last whole analysis, by its options and whether it is shareable, so that more exports need no resampling.
-    analysed: Option<((AnalysisOptions, bool), Analysis)>,
+    /// The last shareable analysis and its options, so that more exports need no resampling.
+    shared: Option<(AnalysisOptions, Analysis)>,
 }
 
 impl StudyAnalyser {
-    fn analyser(&self, options: &Ts<AnalysisOptions>) -> Thrown<Analyser<'_>> {
-        Ok(Analyser::new(&self.study, &checked(options)?)?)
+    fn analyser(&mut self, options: &Ts<AnalysisOptions>) -> Thrown<&Analyser<'static>> {
+        Ok(self.session.analyser(&checked(options)?)?)
     }
 
-    fn analysis(&mut self, options: &Ts<AnalysisOptions>, shareable: bool) -> Thrown<&Analysis> {
-        let key = (checked(options)?, shareable);
-        let analysis = match self.analysed.take() {
-            Some((held_key, analysis)) if held_key == key => analysis,
-            _ if shareable => self.analyser(options)?.shareable()?.0.analyse(),
-            _ => self.analyser(options)?.analyse(),
+    fn shared_analysis(&mut self, options: AnalysisOptions) -> Thrown<&Analysis> {
+        let analysis = match self.shared.take() {
+            Some((held, analysis)) if held == options => analysis,
+            _ => self.session.analyser(&options)?.shareable()?.0.analyse(),
         };
-        Ok(&self.analysed.insert((key, analysis)).1)
+        Ok(&self.shared.insert((options, analysis)).1)
+    }
+
+    fn part(&mut self, options: &Ts<AnalysisOptions>, part: u32) -> Thrown<(&Overview, &Breakdown)> {
+        let analysis = self.session.so_far(&checked(options)?)?;
+        Ok((&analysis.overview, analysis.part(part).ok_or_else(|| no_such("attribute"))?))
     }
 }
 
@@ -99,65 +117,117 @@ impl StudyAnalyser {
 impl StudyAnalyser {
     #[wasm_bindgen(constructor)]
     pub fn new(study: &Ts<Study>) -> Thrown<Self> {
-        let study = from_js(study)?;
-        study.check_shape()?;
-        Ok(Self { study, list: None, analysed: None })
+        Ok(Self { session: AnalysisSession::new(from_js(study)?)?, list: None, shared: None })
     }
 
-    /// The whole analysis, with intervals and tests.
+    /// The whole analysis, with intervals and tests. What an earlier call worked out is not done again.
     pub fn analyse(&mut self, options: &Ts<AnalysisOptions>) -> Thrown<Ts<Analysis>> {
-        to_js(self.analysis(options, false)?)
+        to_js(self.session.finish(&checked(options)?)?)
     }
 
-    /// The main tables without their intervals, in milliseconds.
-    pub fn estimates(&self, options: &Ts<AnalysisOptions>) -> Thrown<Ts<Estimates>> {
-        let analyser = self.analyser(options)?;
-        let overview = analyser.overview();
-        let mut unresampled = overview.clone();
-        unresampled.options.resamples = 0;
-        let section = |part| Ok(sections::main_section(&unresampled, part as u32, &analyser.estimates(part)?));
-        let estimates = Estimates {
-            sections: (0..analyser.part_count()).map(section).collect::<Thrown<_>>()?,
-            cohort: prose::cohort(&overview),
-            methods_paragraph: prose::methods_paragraph(&overview),
-            columns: analyser.column_choices(),
-            metrics: analyser.available_metrics().into_iter().map(|metric| (metric, metric.label().into())).collect(),
-            overview,
-        };
-        to_js(&estimates)
+    /// It does no resampling itself.
+    pub fn summary(&mut self, options: &Ts<AnalysisOptions>) -> Thrown<Ts<AnalysisSummary>> {
+        let metrics = self.analyser(options)?.available_metrics();
+        let options = checked(options)?;
+        let pending = self.session.pending(&options)?;
+        let analysis = self.session.so_far(&options)?;
+        let about = &analysis.overview;
+        to_js(&AnalysisSummary {
+            overview: Overview { summary: Vec::new(), failed_cases: Vec::new(), ..about.clone() },
+            cohort: prose::cohort(about),
+            methods_paragraph: prose::methods_paragraph(about),
+            metrics: metrics.into_iter().map(|metric| (metric, metric.label().into())).collect(),
+            parts: analysis.parts().map(|(_, breakdown)| breakdown.attribute.clone()).collect(),
+            overall: overview::overall_scores(analysis),
+            findings: findings(analysis),
+            not_compared: overview::not_compared(analysis),
+            weak_spots: overview::weak_spots(analysis, usize::MAX),
+            demands: about.options.criteria.iter().map(|criterion| report::demand(about, criterion)).collect(),
+            pending,
+        })
     }
 
-    /// One of the estimates' sections in full, with its numbers. Parts can be computed in different workers.
-    pub fn part(&self, options: &Ts<AnalysisOptions>, part: usize) -> Thrown<Ts<AnalysisPart>> {
-        let analyser = self.analyser(options)?;
-        let breakdown = analyser.breakdown(part)?;
-        let section = sections::section(&analyser.overview(), part as u32, &breakdown);
-        to_js(&AnalysisPart { breakdown, section })
+    pub fn run(&mut self, options: &Ts<AnalysisOptions>, task: &Ts<KeyedTask>) -> Thrown<Ts<FinishedTask>> {
+        to_js(&self.session.run(&checked(options)?, from_js(task)?)?)
+    }
+
+    pub fn record(&mut self, finished: &Ts<FinishedTask>) -> Thrown<()> {
+        from_js(finished).map(|finished| self.session.record(finished))
+    }
+
+    /// What can be grouped by.
+    pub fn columns(&mut self, options: &Ts<AnalysisOptions>) -> Thrown<Vec<Ts<ColumnChoice>>> {
+        all_to_js(self.analyser(options)?.column_choices())
+    }
+
+    /// With no method, each cell has the method whose gap is the clearest.
+    #[wasm_bindgen(js_name = gapMap)]
+    pub fn gap_map(&mut self, options: &Ts<AnalysisOptions>, method: Option<String>) -> Thrown<Ts<GapMap>> {
+        to_js(&GapMap::new(self.session.so_far(&checked(options)?)?, method.as_deref()))
+    }
+
+    /// Part 0 is all cases. `filter` is a structure's name, or a piece of several.
+    pub fn detail(&mut self, options: &Ts<AnalysisOptions>, part: u32, filter: &str) -> Thrown<Ts<PartDetail>> {
+        let (overview, breakdown) = self.part(options, part)?;
+        let structures = matching_structures(overview, breakdown, filter);
+        let mut tests = breakdown.scores.iter().filter_map(|scores| scores.disparity.as_ref()?.test);
+        to_js(&PartDetail {
+            section: sections::main_section(overview, part, breakdown, &structures),
+            structures: structures.into_iter().map(String::from).collect(),
+            groups: breakdown.groups.iter().map(|of| of.group.clone()).collect(),
+            has_gap: tests.any(|test| test.verdict == Verdict::Gap),
+            has_sizes: !breakdown.sizes.is_empty(),
+            adjusted_for: breakdown.adjusted_for.clone(),
+        })
+    }
+
+    /// The tables that `detail` leaves out.
+    #[wasm_bindgen(js_name = detailTables)]
+    pub fn detail_tables(
+        &mut self,
+        options: &Ts<AnalysisOptions>,
+        part: u32,
+        filter: &str,
+    ) -> Thrown<Vec<Ts<ReportTable>>> {
+        let (overview, breakdown) = self.part(options, part)?;
+        all_to_js(sections::detail_tables(overview, part, breakdown, &matching_structures(overview, breakdown, filter)))
+    }
+
+    /// Every method's scores for the query's attribute, structure and metric.
+    #[wasm_bindgen(js_name = groupedScores)]
+    pub fn grouped_scores(
+        &mut self,
+        options: &Ts<AnalysisOptions>,
+        query: &Ts<CaseQuery>,
+    ) -> Thrown<Vec<Ts<GroupedScores>>> {
+        let CaseQuery { part, structure, metric, .. } = from_js(query)?;
+        let all = self.part(options, part)?.1.scores.iter();
+        all_to_js(all.filter(|scores| scores.structure == structure && scores.metric == metric).cloned())
     }
 
     /// What the other equity formulas, HD95 variants and empty-mask rules would change.
-    pub fn conventions(&self, options: &Ts<AnalysisOptions>) -> Thrown<Ts<ReportSection>> {
+    pub fn conventions(&mut self, options: &Ts<AnalysisOptions>) -> Thrown<Ts<ReportSection>> {
         let analyser = self.analyser(options)?;
         to_js(&report::conventions::section(&analyser.overview(), &analyser.convention_effects()))
     }
 
     /// The cases behind a number, worst first, or only the one called `only_id`.
     pub fn cases(
-        &self,
+        &mut self,
         options: &Ts<AnalysisOptions>,
         query: &Ts<CaseQuery>,
         only_id: Option<String>,
     ) -> Thrown<Ts<CaseSelection>> {
-        to_js(&case_list::select(&self.analyser(options)?, &from_js(query)?, only_id.as_deref())?)
+        to_js(&case_list::select(self.analyser(options)?, &from_js(query)?, only_id.as_deref())?)
     }
 
     #[wasm_bindgen(js_name = scoreChart)]
-    pub fn score_chart(&self, options: &Ts<AnalysisOptions>, query: &Ts<CaseQuery>) -> Thrown<Ts<ScoreChart>> {
+    pub fn score_chart(&mut self, options: &Ts<AnalysisOptions>, query: &Ts<CaseQuery>) -> Thrown<Ts<ScoreChart>> {
         to_js(&self.analyser(options)?.score_chart(&from_js(query)?)?)
     }
 
     /// The query's metric is one of the two cup-to-disc ratio errors.
-    pub fn agreement(&self, options: &Ts<AnalysisOptions>, query: &Ts<CaseQuery>) -> Thrown<Option<Ts<Agreement>>> {
+    pub fn agreement(&mut self, options: &Ts<AnalysisOptions>, query: &Ts<CaseQuery>) -> Thrown<Option<Ts<Agreement>>> {
         self.analyser(options)?.agreement(&from_js(query)?)?.as_ref().map(to_js).transpose()
     }
 
@@ -174,21 +244,24 @@ impl StudyAnalyser {
         let list = match self.list.take() {
             Some((held_options, held_order, list)) if held_options == options && held_order == order => list,
             _ => {
-                let mut list = CaseList::new(&self.study, &options);
+                let mut list = CaseList::new(self.session.study(), &options);
                 if let Some(CaseListOrder { column, descending }) = order {
-                    list.sort(&self.study, column as usize, descending)?;
+                    list.sort(self.session.study(), column as usize, descending)?;
                 }
                 list
             }
         };
-        let page = CaseListPage { columns: list.columns(&self.study), rows: list.rows(&self.study, first, count) };
+        let page = CaseListPage {
+            columns: list.columns(self.session.study()),
+            rows: list.rows(self.session.study(), first, count),
+        };
         self.list = Some((options, order, list));
         to_js(&page)
     }
 
     /// The names that a shareable export would hold, for the user to see first. It throws what that export would.
     #[wasm_bindgen(js_name = sharedNames)]
-    pub fn shared_names(&self, options: &Ts<AnalysisOptions>) -> Thrown<Ts<SharedNames>> {
+    pub fn shared_names(&mut self, options: &Ts<AnalysisOptions>) -> Thrown<Ts<SharedNames>> {
         to_js(&self.analyser(options)?.shareable()?.1)
     }
 
@@ -199,37 +272,22 @@ impl StudyAnalyser {
         format: &Ts<ExportFormat>,
         shareable: bool,
     ) -> Thrown<String> {
-        let format = from_js(format)?;
-        Ok(report::export(self.analysis(options, shareable || format.is_always_shareable())?, format))
-    }
-
-    /// An export that is not shareable, with no new resampling, from the breakdown of every `part` under these options.
-    #[wasm_bindgen(js_name = exportParts)]
-    pub fn export_parts(
-        &mut self,
-        options: &Ts<AnalysisOptions>,
-        format: &Ts<ExportFormat>,
-        breakdowns: Vec<Ts<Breakdown>>,
-    ) -> Thrown<String> {
-        let chosen = from_js(format)?;
-        if chosen.is_always_shareable() {
-            return self.export(options, format, true);
-        }
-        let analyser = self.analyser(options)?;
-        if breakdowns.len() != analyser.part_count() {
-            return Err(thrown("give the breakdown of every part, in order"));
-        }
-        Ok(report::export(&analyser.assemble(all_from_js(&breakdowns)?), chosen))
+        let format: ExportFormat = from_js(format)?;
+        let analysis = match shareable || format.is_always_shareable() {
+            true => self.shared_analysis(checked(options)?)?,
+            false => self.session.finish(&checked(options)?)?,
+        };
+        Ok(report::export(analysis, format))
     }
 
     /// The means under every convention, for `checkPrintedTables` to compare tables with.
     #[wasm_bindgen(js_name = cohortMeans)]
     pub fn cohort_means(&self, options: &Ts<AnalysisOptions>) -> Thrown<Ts<CohortMeans>> {
-        to_js(&CohortMeans::new(&self.study, &checked(options)?)?)
+        to_js(&CohortMeans::new(self.session.study(), &checked(options)?)?)
     }
 
     #[wasm_bindgen(js_name = perCaseCsv)]
     pub fn per_case_csv(&self, options: &Ts<AnalysisOptions>) -> Thrown<String> {
-        Ok(per_case_csv(&self.study, checked(options)?.hd95_in_force()))
+        Ok(per_case_csv(self.session.study(), checked(options)?.hd95_in_force()))
     }
 }

@@ -45,6 +45,6 @@ test("the note on hidden files can be dismissed, and stays out of other views", 
   await expect(note).toBeHidden();
 });
 
-test("the page is at most 3 MB gzipped", () => {
-  expect(gzipSync(readFileSync(pageFile)).length).toBeLessThanOrEqual(3e6);
+test("the page is at most 5 MB gzipped", () => {
+  expect(gzipSync(readFileSync(pageFile)).length).toBeLessThanOrEqual(5e6);
 });

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { downloaded, expect, expectAccessible, openPage, segfair, test } from "./fixtures.ts";
-import { exportButton, finished, save, section } from "./results.ts";
+import { detail, detailButtons, exportButton, finished, save, section } from "./results.ts";
 import { dropFiles } from "./scoring.ts";
 
 /** 40 cases of 20 patients, whose numbers start at 1 at every site. The mean is `dice`. */
@@ -16,7 +16,7 @@ const answers = (page: Page) => page.getByRole("group", { name: "Answers" }).get
 async function expectPooled(page: Page, cases: number, patients: number, dice: string): Promise<void> {
   await expect(page.locator(".results-heading")).toContainText(`${cases} cases from ${patients} patients`);
   await finished(page);
-  await expect(section(page, "All cases").locator("tbody tr")).toHaveCount(1);
+  await expect((await detail(page, "All cases")).locator("tbody tr")).toHaveCount(1);
   await expect(section(page, "All cases").locator("tbody")).toContainText(dice);
 }
 
@@ -66,14 +66,14 @@ test("sites that reuse ids and name a structure differently are merged, renamed 
   for (const [index, name] of ["North", "South"].entries()) {
     await page.getByLabel("Name of the site in").nth(index).fill(name);
     await page.keyboard.press("Enter");
-    await expect(section(page, "Site").getByRole("columnheader", { name })).toBeVisible();
+    await expect((await detail(page, "Site")).getByRole("columnheader", { name })).toBeVisible();
   }
 
   const rows = ["North", "South"].flatMap((name) =>
     Array.from({ length: 40 }, (_, index) => `eye${index},${name},${name === "North" && index < 20 ? "F" : "M"}`),
   );
   await dropFiles(page, [save("cases.csv", ["id,site,sex", ...rows].join("\n"))]);
-  await expect(section(page, "Sex").getByRole("columnheader", { name: "M n = 60" })).toBeVisible();
+  await expect((await detail(page, "Sex")).getByRole("columnheader", { name: "M n = 60" })).toBeVisible();
   // 20 cases at 0.9 and 40 at 0.8.
   await expect(section(page, "Sex").locator("tbody").first()).toContainText("0.8333");
 
@@ -100,7 +100,7 @@ test("saved settings replay the answers, and another tool's results are no attri
   await dropFiles(page, tables);
   await answers(page).click();
   await finished(page);
-  await expect(page.locator(".attribute h2")).toHaveText(["Sex", "Site", "All cases"]);
+  await expect(detailButtons(page)).toHaveText(["sex", "site", "All cases"]);
   const shown = String(await downloaded(exportButton(page, "Markdown")));
   const settings = save("settings.json", await downloaded(page.getByRole("button", { name: "Save settings" })));
   segfair("compare", ...tables, "--settings", settings, "--export", test.info().outputPath("tables.md"));

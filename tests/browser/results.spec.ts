@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import type { Analysis } from "segfair";
 import { downloaded, drop, expect, expectAccessible, openPage, segfair, test } from "./fixtures.ts";
-import { exportButton, finished, save, section, shared } from "./results.ts";
+import { detail, detailButtons, exportButton, finished, save, section, shared } from "./results.ts";
 import { scoreTable } from "./score-table.ts";
 
 const cohort = scoreTable({ cases: 400, methods: 2, structures: ["cup", "rim"], seed: 7 });
@@ -27,7 +27,8 @@ test("shows the paper's table, with the planted gap and no other", async ({ page
   await show(page);
   const [race, black] = [section(page, "Race"), cupsOf("Black")];
   await expect(race.locator(".verdict")).toContainText(/There is a gap by race: .* worse for “Black”/);
-  await expect(section(page, "Gender").locator(".verdict")).toContainText("No gap found");
+  await expect((await detail(page, "Gender")).locator(".verdict")).toContainText("No gap found");
+  await detail(page, "Race");
   await expect(race.getByRole("columnheader", { name: `Black n = ${black.length} Dice↑` })).toBeVisible();
   const mean = black.reduce((sum, { dice }) => sum + dice, 0) / black.length;
   await expect(race.locator("td.worst").first()).toContainText(new RegExp(`^${mean.toFixed(4)}0\\.\\d+–0\\.\\d+$`));
@@ -58,15 +59,17 @@ test("gives the command line's numbers with any number of workers", async ({ pag
 test("regroups, bins, intersects and switches conventions", async ({ page }) => {
   await show(page);
   await page.getByRole("checkbox", { name: "language" }).uncheck();
-  await expect(section(page, "Language")).toHaveCount(0);
+  await expect(detailButtons(page)).toHaveText(["race", "gender", "age", "All cases"]);
+  await detail(page, "Age");
+  await page.getByText("Split, merge or intersect groups").click();
   await page.getByLabel("Split age at").fill("45, 65");
   await page.keyboard.press("Enter");
   await expect(section(page, "Age").getByRole("columnheader", { name: "45 to 64" })).toHaveCount(2);
   await expect(page.getByLabel("Split age at")).toBeFocused();
-  await page.getByRole("button", { name: "Intersect" }).click();
+  await page.getByRole("button", { name: "Intersect", exact: true }).click();
   await expect(section(page, "Race × gender").getByRole("columnheader", { name: "Black, Female" })).toHaveCount(2);
 
-  const scaled = section(page, "Race").locator("tbody button").first();
+  const scaled = (await detail(page, "Race")).locator("tbody button").first();
   const bySd = Number(await scaled.innerText());
   await page.getByText("Metrics, patients and conventions").click();
   await page.getByLabel("Equity formula").selectOption("Sum of differences (FairSeg)");
@@ -119,11 +122,16 @@ test("draws and saves every chart, without case ids", async ({ page }) => {
     ["Group means", 6],
   ] as const) {
     await race.getByRole("combobox", { name: "Chart" }).selectOption(name);
-    await expect(race.getByRole("img", { name: `${name}: cup by race` }).locator("[data-target]")).toHaveCount(points);
+    await expect(
+      race.getByRole("img", { name: new RegExp(`^${name}: cup .*by race$`) }).locator("[data-target]"),
+    ).toHaveCount(points);
     const saved = String(await downloaded(race.getByRole("button", { name: `Save as SVG: ${name}: cup` })));
     expect([saved.includes("<circle"), /eye\d/.test(saved)]).toEqual([true, false]);
   }
-  expect(String(await downloaded(race.getByRole("button", { name: "Save as SVG" }).first()))).toContain("model 2");
+  const named = page.waitForEvent("download");
+  const saved = String(await downloaded(race.getByRole("button", { name: "Save as SVG" }).first()));
+  expect(saved).toMatch(/model 2.*>Group means: cup Dice by race</s);
+  expect((await named).suggestedFilename()).toBe("segfair-group-means-cup-dice-by-race.svg");
   expect((await downloaded(race.getByRole("button", { name: "Save as PNG" }).first())).toString("latin1", 1, 4)).toBe(
     "PNG",
   );
@@ -138,10 +146,12 @@ test("saves what the command line saves, and keeps names as text", async ({ page
     CSV: "t.csv",
     LaTeX: "t.tex",
     Markdown: "t.md",
+    "Forest plot": "t.svg",
+    "Paper table": "paper.tex",
     "Shareable report": "t.html",
   };
-  const flags = Object.values(buttons).flatMap((own, index) => [
-    index === 0 ? "--per-case" : "--export",
+  const flags = Object.values(buttons).flatMap((own) => [
+    { "cases.csv": "--per-case", "paper.tex": "--paper-table" }[own] ?? "--export",
     test.info().outputPath(own),
   ]);
   segfair("compare", file, ...flags);
@@ -174,6 +184,7 @@ test("scrolls and sorts the per-case list", async ({ page }) => {
 
 test("a download has the bins that were just typed, and waits while they are unclear", async ({ page }) => {
   await show(page);
+  await page.getByText("Split, merge or intersect groups").click();
   const edges = page.getByLabel("Split age at");
   await edges.fill("41 62.5");
   expect(String(await downloaded(exportButton(page, "Markdown")))).toContain("41 to under 62.5");
@@ -199,7 +210,7 @@ test("a tiny group is named and the large ones are compared, and groups can be m
     /narrowed as the worst group got better.*too few patients: “Pacific”/,
   );
 
-  await page.getByText("Merge or leave out groups").click();
+  await page.getByText("Split, merge or intersect groups").click();
   const groups = page.getByRole("group", { name: "Groups of race" });
   for (const name of ["Asian", "Pacific"]) await groups.getByRole("checkbox", { name }).check();
   await groups.getByRole("button", { name: "Merge" }).click();

@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import { downloaded, expect, test } from "./fixtures.ts";
+import { finishedResults } from "./page.ts";
 
 /** Writes a file of the test's own, and gives its path. */
 export function save(name: string, content: string | Buffer): string {
@@ -17,9 +18,20 @@ export const exportButton = (page: Page, name: string): Locator =>
   page.getByRole("group", { name: "Download" }).getByRole("button", { name, exact: true });
 export const sharingDialog = (page: Page): Locator => page.getByRole("dialog", { name: "Before you share" });
 
+export const detailButtons = (page: Page): Locator => page.getByRole("group", { name: "Detail" }).getByRole("button");
+export const findings = (page: Page): Locator => section(page, "Overview").getByRole("listitem");
+
 export async function finished(page: Page): Promise<void> {
-  await expect(section(page, "All cases")).toBeVisible();
-  await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
+  await expect(page.locator(finishedResults)).toBeVisible();
+}
+
+/** Opens an attribute's detail. */
+export async function detail(page: Page, name: string): Promise<Locator> {
+  await detailButtons(page)
+    .filter({ hasText: new RegExp(`^${name}$`, "i") })
+    .click();
+  await expect(section(page, name)).toBeVisible();
+  return section(page, name);
 }
 
 /** Saves from the open dialog. */

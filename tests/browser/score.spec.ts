@@ -5,6 +5,7 @@ import { chromium } from "@playwright/test";
 import { launchOptions } from "../../scripts/chromium.ts";
 import { cargoTargetFolder } from "../../scripts/toolchain.ts";
 import { downloaded, expect, expectAccessible, openPage, segfair, test } from "./fixtures.ts";
+import { findings, finished } from "./results.ts";
 import {
   dropFiles,
   exampleCohort,
@@ -18,19 +19,21 @@ import {
 
 test.beforeEach(({ page }) => openPage(page));
 
-test("the example is labelled synthetic, and shows its planted gap and the cases behind it", async ({ page }) => {
+test("the example is labelled synthetic, and shows its two gaps and the cases behind them", async ({ page }) => {
   await expectAccessible(page);
   await page.getByRole("button", { name: "Try the example" }).click();
   await expect(page.getByText("Synthetic data", { exact: true })).toBeVisible();
   const site = page.getByRole("region", { name: "Site", exact: true });
   await expect(site).toContainText(/There is a gap by site: .* worse for “C”/);
-  await expect(site.locator(".remark")).toContainText(
-    "to rebalanced, the Dice gap narrowed as the worst group got better",
+  await finished(page);
+  await expect(findings(page).filter({ hasText: "gap by site" })).toContainText(
+    /so it remains.*to rebalanced, the Dice gap narrowed as the worst group got better/,
   );
+  await expect(findings(page).filter({ hasText: "gap by camera" })).toContainText("so it goes with structure size");
 
   const cups = rowsOf(await perCaseCsv(page)).filter((row) => row.method === "baseline" && row.structure === "cup");
   const [worst, next] = cups.sort((a, b) => Number(a.dice) - Number(b.dice)).map(({ id }) => id);
-  await page.getByRole("region", { name: "All cases" }).getByTitle("Show the cases").first().click();
+  await page.getByRole("region", { name: "Overview" }).getByTitle("Show the cases").first().click();
   const picture = page.getByRole("dialog").getByRole("img");
   await expect(picture).toHaveAccessibleName(new RegExp(`cup of ${worst}`));
   await expect(picture.locator("path.outline[d^=M]")).toHaveCount(2);

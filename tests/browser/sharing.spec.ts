@@ -1,7 +1,16 @@
 import { readFileSync } from "node:fs";
 import { downloaded, expect, expectAccessible, openPage, test } from "./fixtures.ts";
 import { seededRandom } from "./random.ts";
-import { confirmSharing, exportButton, finished, save, section, shared, sharingDialog } from "./results.ts";
+import {
+  confirmSharing,
+  detailButtons,
+  exportButton,
+  finished,
+  save,
+  section,
+  shared,
+  sharingDialog,
+} from "./results.ts";
 import { dropFiles, exampleCohort, score } from "./scoring.ts";
 
 const headings = ["PatientName", "MRN", "accession_no", "path", "Surname", "file"];
@@ -40,8 +49,9 @@ for (const seed of [11, 222, 3333]) {
     await finished(page);
     expect(String(await downloaded(exportButton(page, "Markdown")))).toContain(marker);
 
+    await page.getByRole("checkbox", { name: "Search for weak spots" }).check();
     await page.getByRole("checkbox", { name: "withhold small groups" }).check();
-    for (const button of ["Shareable report", "CSV", "JSON", "LaTeX", "Markdown"]) {
+    for (const button of ["Shareable report", "CSV", "JSON", "LaTeX", "Markdown", "Paper table", "Forest plot"]) {
       const saved = await shared(page, button);
       expect(saved).toContain("method 2");
       expect(saved.toLowerCase()).not.toContain(marker);
@@ -65,7 +75,7 @@ test("asks which column names the patient, and shows each name before the report
   await openPage(page);
   await dropFiles(page, [table("ward7_first.csv", 0), table("ward7_second.csv", 0.02)]);
   await finished(page);
-  await expect(page.locator(".attribute h2")).toHaveText(["Sex", "All cases"]);
+  await expect(detailButtons(page)).toHaveText(["sex", "All cases"]);
 
   await exportButton(page, "Shareable report").click();
   const dialog = sharingDialog(page);

@@ -240,8 +240,14 @@ fn a_group_that_fails_every_time_is_a_gap() {
 fn cases_come_worst_first() {
     let study = study(&[vec![0.9, 0.0, f64::NAN, 0.8, 0.1]], &[("g", vec!["a", "a", "a", "a", "b"])]);
     let analyser = Analyser::new(&study, &AnalysisOptions::default()).unwrap();
-    let query =
-        CaseQuery { part: 1, group: Some(0), method: "m0".into(), structure: "cup".into(), metric: Metric::Dice };
+    let query = CaseQuery {
+        part: 1,
+        group: Some(0),
+        method: "m0".into(),
+        structure: "cup".into(),
+        metric: Metric::Dice,
+        within: Vec::new(),
+    };
     let cases = case_list::select(&analyser, &query, None).unwrap().cases;
     let captions: Vec<&str> = cases.iter().map(|case| case.caption.as_str()).collect();
     assert_eq!(captions, ["Dice 0.0000, missed", "Dice 0.8000", "Dice 0.9000"]);
@@ -255,7 +261,8 @@ fn bland_altman_limits_match_arithmetic() {
         (measures.truth_vertical_cdr, measures.pred_vertical_cdr) = (Some(0.5), [0.5, 0.6, 0.7].get(index).copied());
     });
     let metric = Metric::VerticalCdrError;
-    let query = CaseQuery { part: 0, group: None, method: "m0".into(), structure: "cup".into(), metric };
+    let query =
+        CaseQuery { part: 0, group: None, method: "m0".into(), structure: "cup".into(), metric, within: Vec::new() };
     let agreement = Analyser::new(&study, &AnalysisOptions::default()).unwrap().agreement(&query).unwrap().unwrap();
     assert_near(agreement.limits.high, 0.1 + 1.96 * 0.1, 1e-12);
     assert_eq!((agreement.case_count, agreement.without_ratio), (3, 1));

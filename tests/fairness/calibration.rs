@@ -10,7 +10,7 @@ use segfair::internal::fairness::equity::EquityFormula;
 use segfair::internal::fairness::results::Verdict;
 use segfair::internal::fairness::{Analyser, AnalysisOptions};
 
-use crate::rates::{FULL_REPLICATES, Rate, expect, replicates, spread};
+use crate::rates::{Rate, expect, replicates, resamples, spread};
 use crate::studies::study;
 
 /// The shares of a score's variance that belong to the patient, the eye and the method.
@@ -139,9 +139,8 @@ impl Scenario {
 
     fn run(&self) -> Tally {
         let replicates = replicates(200);
-        let resamples = if replicates < FULL_REPLICATES { 400 } else { AnalysisOptions::default().resamples };
         let mut tally = Tally::default();
-        (0..replicates).for_each(|seed| self.replicate(seed, resamples, &mut tally));
+        (0..replicates).for_each(|seed| self.replicate(seed, resamples(), &mut tally));
         let show = |rates: &[Rate]| {
             rates.iter().filter_map(Rate::percent).map(|p| format!("{p:.1}")).collect::<Vec<_>>().join(" ")
         };

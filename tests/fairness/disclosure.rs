@@ -101,7 +101,7 @@ proptest! {
         let mut published: Vec<Vec<f64>> = Vec::new();
         for part in 0..analyser.part_count() {
             for group in 0..analyser.breakdown(part).unwrap().groups.len() as u32 {
-                let query = CaseQuery { part: part as u32, group: Some(group), method: "method 1".into(), structure: "cup".into(), metric: Metric::Dice };
+                let query = CaseQuery { part: part as u32, group: Some(group), method: "method 1".into(), structure: "cup".into(), metric: Metric::Dice, within: Vec::new() };
                 let cases = analyser.cases(&query).unwrap();
                 // The shared analysis has no ids, so cases are known by their scores.
                 let row: Vec<f64> = scores(22)[0].iter().map(|&dice| f64::from(cases.iter().any(|case| case.value == dice))).collect();

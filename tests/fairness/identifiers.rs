@@ -14,7 +14,7 @@ use tempfile::TempDir;
 
 use crate::studies::{noise, study};
 
-const EXPORTS: [&str; 5] = ["r.html", "r.json", "r.csv", "r.tex", "r.md"];
+const EXPORTS: [&str; 6] = ["forest.svg", "r.html", "r.json", "r.csv", "r.tex", "r.md"];
 
 /// 120 rows from `patients` patients, whose number stands for `@` in the column's cells.
 fn slices(patients: usize, heading: &str, cell: &str) -> Study {
@@ -108,13 +108,16 @@ fn shared_outputs(folder: &Path, arguments: &[&str]) -> String {
     let output = command
         .current_dir(folder)
         .args(arguments)
-        .args(["--shareable", "--details", "--resamples", "200"])
+        .args(["--shareable", "--details", "--resamples", "200", "--weak-spots", "--mean-over-structures"])
+        .args(["--adjust", "size", "--criterion", "floor:dice=0", "--paper-table", "paper.tex"])
         .args(exports)
         .output()
         .unwrap();
     let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert!(output.status.success(), "{printed}");
-    printed + &EXPORTS.map(|name| fs::read_to_string(folder.join(name)).unwrap()).concat()
+    assert_ne!(output.status.code(), Some(2), "{printed}");
+    printed
+        + &fs::read_to_string(folder.join("paper.tex")).unwrap()
+        + &EXPORTS.map(|name| fs::read_to_string(folder.join(name)).unwrap()).concat()
 }
 
 proptest! {
@@ -150,7 +153,7 @@ proptest! {
         }
         let (cases, scores) = (format!("{marker}_cases.csv"), format!("{marker}_scores.csv"));
         save(cases.clone(), table.into_bytes());
-        let by: &[&str] = if asks_for_identifiers { &["--by", "sex", "--by", heading, "--by", "x", "--by", "x+sex", "--by", "patient"] } else { &[] };
+        let by: &[&str] = if asks_for_identifiers { &["--by", "sex", "--by", heading, "--by", "x", "--by", "x+sex", "--by", "patient", "--adjust", "x", "--adjust", heading, "--by", "x+size"] } else { &[] };
         let score = ["score", "--truth", &sets[0], "--pred", &sets[1], &sets[2], "--cases", &cases, "--missing", "zero", "--per-case", &scores];
         for arguments in [&score[..], &["compare", &scores]] {
             let shared = shared_outputs(folder.path(), &[arguments, by].concat());

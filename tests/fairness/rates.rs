@@ -43,3 +43,8 @@ pub fn expect<'a>(what: &str, rates: impl IntoIterator<Item = &'a Rate>, low: f6
         assert!((low - slack..=high + slack).contains(&percent), "{what}: {percent:.1}% is outside {low} to {high}");
     }
 }
+
+/// The default in a full run, and fewer in a short one.
+pub fn resamples() -> u32 {
+    if replicates(0) < FULL_REPLICATES { 400 } else { segfair::AnalysisOptions::default().resamples }
+}

@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
 use segfair::Problem;
 use segfair::internal::cases::Attribute;
 use segfair::internal::cases::TableFile;
 use segfair::internal::fairness::results::Analysis;
 use segfair::internal::fairness::{Analyser, AnalysisOptions};
 use segfair::internal::metrics::{Measures, Status, Unit};
+use segfair::internal::report::findings::findings;
 use segfair::internal::study::Study;
 use segfair::internal::study::{PoolOptions, Pooled, Sheet, pool};
 
@@ -85,4 +88,24 @@ pub fn pool_texts(tables: &[(&str, &str)], options: &PoolOptions) -> Result<Pool
 #[track_caller]
 pub fn assert_near(found: f64, expected: f64, tolerance: f64) {
     assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
+}
+
+pub fn with_sizes(mut study: Study, sizes: &[f64]) -> Study {
+    edit(&mut study, |index, _, measures| measures.truth_size = Some(sizes[index % sizes.len()]));
+    study
+}
+
+/// One method, with each structure's Dice.
+pub fn organs<S: ToString>(dice: &[Vec<f64>], attributes: &[(&str, Vec<S>)]) -> Study {
+    let by_case: Vec<f64> = (0..dice[0].len()).flat_map(|case| dice.iter().map(move |own| own[case])).collect();
+    let (flat, shape) = (study::<S>(&[by_case], &[]), study(&dice[..1], attributes));
+    Study { structures: (0..dice.len()).map(|organ| format!("organ_{organ}")).collect(), scores: flat.scores, ..shape }
+}
+
+pub fn normal(rng: &mut ChaCha8Rng) -> f64 {
+    rng.sample(rand_distr::StandardNormal)
+}
+
+pub fn sentences(analysis: &Analysis) -> Vec<String> {
+    findings(analysis).iter().map(|finding| finding.paragraph()).collect()
 }

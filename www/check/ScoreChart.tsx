@@ -75,7 +75,7 @@ export function ScoreChart({ title, scores }: { title: string; scores: Published
           />
         )}
       </div>
-      <Chart label={`${metric} of each group and method in ${title}`} fileName="published-table" draw={draw}>
+      <Chart label={`${metric} of each group and method in ${title}`} draw={draw}>
         The tick is Overall{hasScaled && `, and the ring is ES-${metric}`}.
       </Chart>
     </>

@@ -4,17 +4,15 @@ import { useEffect, useRef } from "preact/hooks";
 import { savePng, saveSvg } from "./chart-export";
 
 interface Props {
-  /** What the chart shows, for screen readers. */
+  /** What the chart shows, for screen readers, and as the title and the name of a saved chart. */
   label: string;
-  /** Without its extension. */
-  fileName: string;
   /** Gives `plot(…)`. It runs again whenever it is a new function, so wrap a slow one in `useCallback`. */
   draw: (widthPx: number) => Element;
   /** The caption. */
   children?: ComponentChildren;
 }
 
-export function Chart({ label, fileName, draw, children }: Props): JSX.Element {
+export function Chart({ label, draw, children }: Props): JSX.Element {
   const holder = useRef<HTMLDivElement>(null);
   const widthPx = useSignal(0);
 
@@ -32,9 +30,9 @@ export function Chart({ label, fileName, draw, children }: Props): JSX.Element {
     holder.current?.replaceChildren(chart);
   }, [draw, widthPx.value]);
 
-  function save(saver: (chart: SVGSVGElement, name: string) => unknown): void {
+  function save(saver: (chart: SVGSVGElement, title: string) => unknown): void {
     const chart = holder.current?.querySelector("svg");
-    if (chart) saver(chart, fileName);
+    if (chart) saver(chart, label);
   }
 
   return (

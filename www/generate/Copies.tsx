@@ -38,7 +38,7 @@ function Distances({ samples, real }: { samples: GeneratedSample[]; real: RealDi
     [samples, real],
   );
   return (
-    <Chart label="Distances to the nearest training mask" fileName="nearest-training-mask" draw={draw}>
+    <Chart label="Distances to the nearest training mask" draw={draw}>
       New shapes should lie about as far from the training masks as those lie from each other (median{" "}
       {real.median_px.toFixed(1)} px). Left of the dashed line a sample counts as a copy. This finds copies; it does not
       prove privacy.

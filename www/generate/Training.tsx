@@ -130,7 +130,7 @@ function Course({ training }: { training: state.Training }): JSX.Element {
           {doneSteps < training.plannedSteps && <button onClick={() => void state.resume()}>Resume</button>}
         </p>
       )}
-      <Chart label="Training loss" fileName="training-loss" draw={draw}>
+      <Chart label="Training loss" draw={draw}>
         The denoiser’s mean squared error. Below, the same six samples as the model now draws them.
       </Chart>
       <Gallery samples={training.previews} />

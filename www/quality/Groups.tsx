@@ -178,7 +178,7 @@ function GroupResults({ summary, shown }: { summary: QualitySummary; shown: Scor
         </table>
       </Scroll>
       {rows.some(({ score }) => score?.baseline) && (
-        <Chart label={`${shown.name} by group`} fileName={`${shown.metric}-by-group`} draw={draw}>
+        <Chart label={`${shown.name} by group`} draw={draw}>
           Bars are 95% ranges. Groups differ in size, so read each against its own baseline.
         </Chart>
       )}

@@ -51,7 +51,7 @@ export function Projection({ summary, projection }: Props): JSX.Element {
   return (
     <section>
       <h2>Both sets on a plane</h2>
-      <Chart label="Real and generated samples on their two main axes" fileName="projection" draw={draw}>
+      <Chart label="Real and generated samples on their two main axes" draw={draw}>
         The samples on their two main axes
         {isPart && `; a random ${formatCount(projection.samples.length)} are shown`}. Point at one for its name.
       </Chart>

@@ -188,6 +188,8 @@ export function readAgain(): void {
 export function loadExample(): void {
   start("Drawing a synthetic cohort", async (job) => {
     const zip = await job.wait(cohortWorker.call("exampleCohort", example.caseCount, example.seed));
+    // The example's second gap goes with size, which only the adjusted gap shows.
+    settingsToApply = { adjust: ["structure size"] };
     await takeIn(job, [listed(new File([zip as BlobPart], example.name))]);
   });
 }

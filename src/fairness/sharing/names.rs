@@ -34,7 +34,9 @@ pub struct SharedNames {
     pub methods: Vec<SharedName>,
     pub structures: Vec<SharedName>,
     pub attributes: Vec<SharedAttribute>,
-    /// Attributes that were asked for, and are left out because they identify patients.
+    /// What the adjusted gaps hold equal.
+    pub covariates: Vec<SharedName>,
+    /// Attributes and covariates that were asked for, and are left out because they identify patients.
     pub withheld_attributes: Vec<String>,
 }
 

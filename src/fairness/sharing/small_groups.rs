@@ -6,7 +6,7 @@
 //! leverages (the diagonal of the projection onto the published sets) add up to 1 or more. So a group is published
 //! only while the four largest leverages stay below 1.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::cases::Patients;
 use crate::cases::groups::Grouping;
@@ -16,6 +16,7 @@ pub const MIN_SHARED_PATIENTS: usize = 5;
 const ROUNDING: f64 = 1e-7;
 
 /// The published sums of one quantity. Only the cases that have a value count towards them.
+#[derive(Clone)]
 struct Published {
     has_value: Vec<bool>,
     /// Orthonormal, over cases.
@@ -71,27 +72,75 @@ fn try_publish(quantities: &mut [Published], cases: &[usize], patients: &Patient
 /// For one structure, the distinct sets of cases that its means are taken over.
 pub type Presence = BTreeSet<Vec<bool>>;
 
-/// Merges the groups that have to be, and says which structures can be shown. `None` if none can.
-pub fn withhold(structures: Vec<Presence>, groupings: &mut [Grouping], patients: &Patients) -> Option<Vec<bool>> {
-    let all_cases: Vec<usize> = (0..patients.of_case.len()).collect();
-    let unpublished = |has_value| Published { has_value, basis: Vec::new(), leverages: vec![0.0; patients.count] };
-    let mut patterns = Presence::from([vec![true; all_cases.len()]]);
-    let mut is_shown = Vec::new();
-    for own in structures {
-        is_shown.push(try_publish(&mut own.iter().cloned().map(unpublished).collect::<Vec<_>>(), &all_cases, patients));
-        patterns.extend(own.into_iter().filter(|_| is_shown.last() == Some(&true)));
+/// The sums that a report holds. Sums that are one structure's alone can still be added.
+#[derive(Clone)]
+pub struct Ledger {
+    patients: Patients,
+    /// Of all structures.
+    common: Vec<Published>,
+    /// For each structure that is shown, its places in `common`.
+    shown: BTreeMap<usize, Vec<usize>>,
+    /// For a structure with sums of its own, all its sums.
+    own: BTreeMap<usize, Vec<Published>>,
+    /// Some group or structure is merged or withheld.
+    pub hides_groups: bool,
+}
+
+impl Ledger {
+    /// Merges the groups that have to be. `None` if no structure can be shown.
+    pub fn new(structures: Vec<(usize, Presence)>, groupings: Vec<&mut Grouping>, patients: Patients) -> Option<Self> {
+        let all_cases: Vec<usize> = (0..patients.of_case.len()).collect();
+        let unpublished = |has_value| Published { has_value, basis: Vec::new(), leverages: vec![0.0; patients.count] };
+        let can_show = |(_, own): &(usize, Presence)| {
+            try_publish(&mut own.iter().cloned().map(unpublished).collect::<Vec<_>>(), &all_cases, &patients)
+        };
+        let (shown, hidden): (Vec<_>, Vec<_>) = structures.into_iter().partition(can_show);
+        let mut patterns = Presence::from([vec![true; all_cases.len()]]);
+        patterns.extend(shown.iter().flat_map(|(_, own)| own).cloned());
+        let patterns = Vec::from_iter(patterns);
+        let places = |own: &Presence| own.iter().filter_map(|pattern| patterns.binary_search(pattern).ok()).collect();
+        let shown: BTreeMap<_, _> = shown.iter().map(|(structure, own)| (*structure, places(own))).collect();
+        let mut common: Vec<Published> = patterns.into_iter().map(unpublished).collect();
+        if shown.is_empty() || !try_publish(&mut common, &all_cases, &patients) {
+            return None;
+        }
+        // Coarse attributes go first, so that an intersection gives way to the attributes that it splits.
+        let (mut groupings, mut hides_groups) = (groupings, !hidden.is_empty());
+        groupings.sort_by_key(|grouping| grouping.labels.len());
+        for grouping in groupings {
+            let labels = grouping.labels.clone();
+            coarsen(grouping, &patients, |cases| try_publish(&mut common, cases, &patients));
+            hides_groups |= grouping.labels != labels;
+        }
+        Some(Self { patients, common, shown, own: BTreeMap::new(), hides_groups })
     }
-    let mut quantities: Vec<Published> = patterns.into_iter().map(unpublished).collect();
-    if !is_shown.contains(&true) || !try_publish(&mut quantities, &all_cases, patients) {
-        return None;
+
+    pub fn structures(&self) -> Vec<usize> {
+        self.shown.keys().copied().collect()
     }
-    // Coarse attributes go first, so that an intersection gives way to the attributes that it splits.
-    let mut groupings: Vec<&mut Grouping> = groupings.iter_mut().collect();
-    groupings.sort_by_key(|grouping| grouping.labels.len());
-    for grouping in groupings {
-        coarsen(grouping, patients, |cases| try_publish(&mut quantities, cases, patients));
+
+    /// Publishes one structure's sum over each set of cases, or over none of them.
+    pub fn admits(&mut self, structure: usize, sets: &[Vec<usize>]) -> bool {
+        let Some(places) = self.shown.get(&structure) else { return false };
+        let so_far = self.own.get(&structure).cloned();
+        let mut own = so_far.unwrap_or_else(|| places.iter().map(|&place| self.common[place].clone()).collect());
+        let is_safe = sets.iter().all(|cases| try_publish(&mut own, cases, &self.patients));
+        if is_safe {
+            self.own.insert(structure, own);
+        }
+        is_safe
     }
-    Some(is_shown)
+}
+
+/// Cases of a category with few patients, or of few with none, join the largest. A regression would otherwise fit them
+/// exactly, and the raw gap less the adjusted one would give their scores away.
+pub fn without_rare(categories: &[Option<u32>], patients: &Patients) -> Vec<Option<u32>> {
+    let mut members: BTreeMap<Option<u32>, BTreeSet<u32>> = BTreeMap::new();
+    for (&category, &patient) in categories.iter().zip(&patients.of_case) {
+        members.entry(category).or_default().insert(patient);
+    }
+    let largest = members.iter().max_by_key(|(_, own)| own.len()).and_then(|(&category, _)| category);
+    categories.iter().map(|own| if members[own].len() < MIN_SHARED_PATIENTS { largest } else { *own }).collect()
 }
 
 /// Keeps the groups that `publish` accepts, largest first, and merges the others into one.

@@ -1,7 +1,7 @@
 //! The tables behind the main one: groups, gaps, differences, changes between methods, and sizes.
 
 use super::{Cells, Tables};
-use crate::fairness::results::{Estimate, GroupScore, GroupedScores, Interval, MethodChange, Verdict};
+use crate::fairness::results::{Estimate, GroupScore, GroupedScores, Interval, MethodChange};
 use crate::metrics::Metric;
 use crate::report::document::{ReportCell, ReportColumn, ReportTable};
 use crate::report::numbers::{self, NO_VALUE, metric_name};
@@ -9,7 +9,7 @@ use crate::report::{prose, verdicts};
 
 impl<'a> Tables<'a> {
     /// Says why an interval is missing, once the others are there.
-    fn interval_cell(&self, metric: Metric, interval: Option<Interval>) -> ReportCell {
+    pub(super) fn interval_cell(&self, metric: Metric, interval: Option<Interval>) -> ReportCell {
         let resampled = self.overview.options.resamples > 0;
         let missing = if resampled { "too few patients" } else { NO_VALUE };
         interval.map_or(missing.into(), |limits| numbers::interval(metric, limits).into())
@@ -36,8 +36,7 @@ impl<'a> Tables<'a> {
             all.map(row).collect()
         };
         let title = format!("{} {}", metric_name(metric, self.overview.unit), self.by_attribute());
-        let table = self.table(title, columns, prose::conventions(self.overview, &[metric], false), rows);
-        ReportTable { essential: self.is_first(metric), ..table }
+        self.table(title, columns, prose::conventions(self.overview, &[metric], false), rows)
     }
 
     pub(super) fn gaps(&self, metric: Metric) -> ReportTable {
@@ -70,16 +69,7 @@ impl<'a> Tables<'a> {
             }
             cells.push(test.and_then(|test| test.adjusted_p).map_or(NO_VALUE.into(), |p| numbers::p_value(p).into()));
             cells.push(numbers::optional(metric, test.and_then(|test| test.detectable_gap)).into());
-            cells.push(
-                test.map_or(NO_VALUE, |test| match test.verdict {
-                    Verdict::Gap => "gap",
-                    Verdict::Unconfirmed => "unconfirmed",
-                    Verdict::NoneFound => "none found",
-                    Verdict::TooFewCases => "too few cases",
-                    Verdict::AllFailed => "every group fails",
-                })
-                .into(),
-            );
+            cells.push(test.map_or(NO_VALUE, |test| verdicts::verdict_word(test.verdict)).into());
             Some(cells)
         };
         let mut note =
@@ -95,9 +85,7 @@ impl<'a> Tables<'a> {
         };
         note += &prose::conventions(self.overview, &[metric], true);
         let title = format!("Gaps in {} {}", metric_name(metric, self.overview.unit), self.by_attribute());
-        let table =
-            self.table(title, columns, note, |structure| self.scores(structure, metric).filter_map(row).collect());
-        ReportTable { essential: self.is_first(metric), ..table }
+        self.table(title, columns, note, |structure| self.scores(structure, metric).filter_map(row).collect())
     }
 
     pub(super) fn differences(&self, metric: Metric) -> ReportTable {
@@ -152,7 +140,7 @@ impl<'a> Tables<'a> {
             .to_string()
             + if has_small { "The gap is among the groups that have an interval. " } else { "" }
             + &prose::conventions(self.overview, &[metric], false);
-        ReportTable { essential: self.is_first(metric), ..self.table(title, columns, note, rows) }
+        self.table(title, columns, note, rows)
     }
 
     pub(super) fn sizes(&self) -> ReportTable {

@@ -69,10 +69,7 @@ impl Tables<'_> {
             with_best_in_bold(rows.collect())
         };
         let title = format!("Scores over all {}", count(self.overview.cases, "case"));
-        ReportTable {
-            essential: true,
-            ..self.table(title, columns, prose::conventions(self.overview, &metrics, false), rows)
-        }
+        self.table(title, columns, prose::conventions(self.overview, &metrics, false), rows)
     }
 
     /// The layout of the FairDiff paper's tables, with the worst group beside it.
@@ -86,7 +83,7 @@ impl Tables<'_> {
                 self.breakdown
                     .scores
                     .iter()
-                    .filter(|of| of.metric == metric)
+                    .filter(|of| of.metric == metric && self.structures.contains(&&*of.structure))
                     .map(|of| group.map_or(of.cases, |group| of.groups[group].cases))
             };
             let (fewest, most) = (counts().min().unwrap_or(0), counts().max().unwrap_or(0));
@@ -141,6 +138,10 @@ impl Tables<'_> {
         if self.overview.methods.len() > 1 {
             note += " The best of each column is in bold; an ES score alone does not make a method better.";
         }
+        if self.breakdown.is_by_size {
+            note +=
+                " Each structure's cases are split into thirds by its true size. Those without it are in Overall only.";
+        }
         if self.breakdown.unknown_cases > 0 {
             let state = match (self.overview.shareable, self.breakdown.left_out_group_count) {
                 (true, _) => "Unknown or withheld",
@@ -154,6 +155,6 @@ impl Tables<'_> {
         };
         let synthetic = if self.overview.synthetic { " (synthetic data)" } else { "" };
         let title = format!("Segmentation performance {}{synthetic}", self.by_attribute());
-        ReportTable { essential: true, ..self.table(title, columns, note, rows) }
+        self.table(title, columns, note, rows)
     }
 }

@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
-import type { CaseListOrder, CaseSelection, Estimates } from "segfair/internal";
+import type { AnalysisOptions, CaseListOrder, CaseSelection } from "segfair/internal";
 import { ask } from "./state";
 import { useAnswer } from "./useAnswer";
 
@@ -12,20 +12,20 @@ const blockRows = 60;
 const maxScrollPx = 8_000_000;
 
 interface Props {
-  estimates: Estimates;
+  chosen: AnalysisOptions;
   rowCount: number;
   onOpenCases: (selection: CaseSelection) => void;
 }
 
 /** Every score. The table stays in place and shows the rows that the scroll position points to. */
-export function CaseList({ estimates, rowCount, onOpenCases }: Props): JSX.Element {
+export function CaseList({ chosen, rowCount, onOpenCases }: Props): JSX.Element {
   const order = useSignal<CaseListOrder>();
   const firstRow = useSignal(0);
   const visibleRows = Math.min(maxVisibleRows, rowCount);
   const fetchFrom = Math.max(0, Math.floor(firstRow.value / blockRows) - 1) * blockRows;
   const page = useAnswer(
     async () => ({ from: fetchFrom, ...(await ask("caseList", order.value, fetchFrom, 3 * blockRows)) }),
-    [estimates, order.value, fetchFrom],
+    [chosen, order.value, fetchFrom],
   );
   if (!page) return <p class="muted">Listing the cases…</p>;
 

@@ -1,9 +1,17 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
-import type { Breakdown, CaseQuery, Estimates, Metric } from "segfair/internal";
+import { useRef } from "preact/hooks";
+import type { AnalysisSummary, CaseQuery, Metric, PartDetail } from "segfair/internal";
 import { named, Select } from "../../components/Select";
-import { blandAltmanPlot, distributionPlot, type Drawing, forestPlot, sizePlot, tradeOffPlot } from "./plots";
+import {
+  adjustedPlot,
+  blandAltmanPlot,
+  distributionPlot,
+  type Drawing,
+  forestPlot,
+  sizePlot,
+  tradeOffPlot,
+} from "./plots";
 import { PointChart } from "./PointChart";
 import { ask } from "./state";
 import { useAnswer } from "./useAnswer";
@@ -11,16 +19,23 @@ import { useAnswer } from "./useAnswer";
 export type OpenCases = (query: CaseQuery, onlyId?: string) => void;
 
 /** With more structures than this, one is shown at a time. */
-const maxPanels = 3;
+export const maxPanels = 3;
 
 const kinds = {
+  adjusted: {
+    name: "Raw and adjusted gap",
+    caption: "Bars are 95% intervals. A gap that goes with what is held equal shrinks towards zero.",
+  },
   forest: { name: "Group means", caption: "Bars are 95% intervals, and dashed lines overall means." },
   distribution: {
     name: "Per-case scores",
     caption: "Boxes span the quartiles, and whiskers the 5th to 95th percentile.",
   },
   "trade-off": { name: "Accuracy against gap", caption: "Bars are 95% intervals for the gap." },
-  size: { name: "Score against size", caption: "Small structures score lower for the same boundary error." },
+  size: {
+    name: "Score against size",
+    caption: "Lines join each group’s means. Where they coincide, the groups score alike at equal size.",
+  },
   "vertical-cdr-error": { name: "Vertical cup-to-disc ratio", caption: "Bland–Altman plot." },
   "area-cdr-error": { name: "Area cup-to-disc ratio", caption: "Bland–Altman plot." },
 };
@@ -29,9 +44,11 @@ type Kind = keyof typeof kinds;
 const isRatio = (kind: Kind): kind is Kind & Metric => kind.endsWith("-cdr-error");
 
 interface Props {
-  estimates: Estimates;
+  summary: AnalysisSummary;
   part: number;
-  breakdown: Breakdown;
+  detail: PartDetail;
+  /** Otherwise `part` and `detail` are of earlier options, and nothing can be asked about them. */
+  isUpToDate: boolean;
   onOpen: OpenCases;
 }
 
@@ -47,12 +64,12 @@ function sampleRemark({ points, case_count }: { points: unknown[]; case_count: n
     : "";
 }
 
-async function drawn(kind: Kind, query: CaseQuery, { estimates, breakdown }: Props): Promise<Drawn | undefined> {
+async function drawn(kind: Kind, query: CaseQuery, { summary, detail }: Props): Promise<Drawn | undefined> {
   const { structure, metric } = query;
-  const { unit, synthetic } = estimates.overview;
-  const labels = breakdown.groups.map(({ group }) => group);
+  const { unit, synthetic } = summary.overview;
+  const labels = detail.groups;
   const mark = synthetic ? " (synthetic)" : "";
-  const axis = `${/^-?\d+$/.test(structure) ? "label " : ""}${structure} ${estimates.metrics.find(([own]) => own === metric)?.[1]}${mark}`;
+  const axis = `${/^-?\d+$/.test(structure) ? "label " : ""}${structure} ${summary.metrics.find(([own]) => own === metric)?.[1]}${mark}`;
   if (isRatio(kind)) {
     const agreement = await ask("agreement", { ...query, metric: kind });
     if (!agreement) return undefined;
@@ -70,18 +87,29 @@ async function drawn(kind: Kind, query: CaseQuery, { estimates, breakdown }: Pro
     const drawing = kind === "size" ? sizePlot(chart, labels, axis, sizeAxis) : distributionPlot(chart, labels, axis);
     return { drawing, query, remark: sampleRemark(chart) };
   }
-  const methods = breakdown.scores.filter((scores) => scores.structure === structure && scores.metric === metric);
+  const methods = await ask("groupedScores", query);
+  if (kind === "adjusted")
+    return { drawing: adjustedPlot(methods, axis, `at equal ${detail.adjusted_for.join(", ")}`), query };
   return { drawing: kind === "forest" ? forestPlot(methods, axis) : tradeOffPlot(methods, axis), query };
 }
 
+const showsAllMethods = (kind: Kind): boolean => kind === "forest" || kind === "trade-off" || kind === "adjusted";
+
 function Panel({ kind, query, ...props }: Props & { kind: Kind; query: CaseQuery }): JSX.Element {
-  const found = useAnswer(() => drawn(kind, query, props), [kind, JSON.stringify(query), props.breakdown]);
+  const { summary, detail, part } = props;
+  const found = useAnswer(async () => {
+    const own = await drawn(kind, query, props);
+    const { structure } = own?.query ?? query;
+    const metric = isRatio(kind) ? "" : ` ${summary.metrics.find(([name]) => name === query.metric)?.[1]}`;
+    const method = showsAllMethods(kind) || summary.overview.methods.length === 1 ? "" : ` with ${query.method}`;
+    const label = `${kinds[kind].name}: ${structure}${metric}${method}${part > 0 ? ` by ${summary.parts[part]}` : ""}`;
+    return own && { ...own, label };
+  }, [kind, JSON.stringify(query), detail]);
   if (!found) return <div />;
   return (
     <div>
       <PointChart
-        label={`${kinds[kind].name}: ${found.query.structure} by ${props.breakdown.attribute}`}
-        fileName={`segfair-${kind}`}
+        label={found.label}
         drawing={found.drawing}
         onOpen={({ method = query.method, group, id }) => props.onOpen({ ...found.query, method, group }, id)}
       />
@@ -91,28 +119,31 @@ function Panel({ kind, query, ...props }: Props & { kind: Kind; query: CaseQuery
 }
 
 export function Charts(props: Props): JSX.Element {
-  const { estimates, part, breakdown } = props;
-  const { methods, options } = estimates.overview;
+  const settled = useRef<JSX.Element>(null);
+  if (props.isUpToDate) settled.current = <SettledCharts {...props} />;
+  return <div inert={!props.isUpToDate}>{settled.current}</div>;
+}
+
+function SettledCharts(props: Props): JSX.Element {
+  const { summary, part, detail } = props;
+  const { methods, options } = summary.overview;
   const chosen = useSignal<{ kind?: Kind; metric?: Metric; method?: string; structure?: string }>({});
   const pick = <Value,>(value: Value | undefined, from: Value[]): Value =>
     from.find((own) => own === value) ?? (from[0] as Value);
 
-  const offered = useMemo(() => {
-    const has = (kind: Kind): boolean => {
-      if (isRatio(kind)) return estimates.metrics.some(([metric]) => metric === kind);
-      if (kind === "trade-off") return methods.length > 1 && breakdown.groups.length > 1;
-      if (kind === "forest") return methods.length > 1 || breakdown.groups.length > 1;
-      return kind !== "size" || breakdown.sizes.length > 0;
-    };
-    return (Object.keys(kinds) as Kind[]).filter(has);
-  }, [estimates, methods, breakdown]);
-  const metrics = estimates.metrics.filter(([metric]) => options.metrics?.includes(metric));
+  const has = (kind: Kind): boolean => {
+    if (isRatio(kind)) return summary.metrics.some(([metric]) => metric === kind);
+    if (kind === "adjusted") return detail.adjusted_for.length > 0;
+    if (kind === "trade-off") return methods.length > 1 && detail.groups.length > 1;
+    if (kind === "forest") return methods.length > 1 || detail.groups.length > 1;
+    return kind !== "size" || detail.has_sizes;
+  };
+  const offered = (Object.keys(kinds) as Kind[]).filter(has);
+  const metrics = summary.metrics.filter(([metric]) => options.metrics?.includes(metric));
   const kind = pick(chosen.value.kind, offered);
   const metric = pick(chosen.value.metric, options.metrics ?? []);
   const method = pick(chosen.value.method, methods);
-  const structures = [
-    ...new Set(breakdown.scores.filter((scores) => scores.metric === metric).map(({ structure }) => structure)),
-  ];
+  const { structures } = detail;
   const structure = pick(chosen.value.structure, structures);
   const panels = isRatio(kind) || structures.length > maxPanels ? [structure] : structures;
   const set = (choice: typeof chosen.value): unknown => (chosen.value = { ...chosen.value, ...choice });
@@ -137,7 +168,7 @@ export function Charts(props: Props): JSX.Element {
             onChange={(own) => set({ structure: own })}
           />
         )}
-        {kind !== "forest" && kind !== "trade-off" && methods.length > 1 && (
+        {!showsAllMethods(kind) && methods.length > 1 && (
           <Select label="Method" value={method} options={named(methods)} onChange={(own) => set({ method: own })} />
         )}
         <span class="note">{kinds[kind].caption} Click a point to see its cases.</span>

@@ -6,11 +6,13 @@ import { download } from "../../components/download";
 import { SharingDialog } from "./SharingDialog";
 import { analysisOptions, exported, markScoresSaved, perCaseCsv, reportProblem, settledOptions } from "./state";
 
-const tableFormats: [ExportFormat, string, string][] = [
-  ["csv", "CSV", "csv"],
-  ["json", "JSON", "json"],
-  ["latex", "LaTeX", "tex"],
-  ["markdown", "Markdown", "md"],
+const formats: [ExportFormat, label: string, fileName: string, description: string][] = [
+  ["paper-table", "Paper table", "segfair-paper-table.tex", "One LaTeX table of group means, n, gaps, intervals and p"],
+  ["forest", "Forest plot", "segfair-forest-plot-of-group-means.svg", "One SVG figure of all structures and groups"],
+  ["csv", "CSV", "segfair-tables.csv", "One statistic a row"],
+  ["json", "JSON", "segfair-tables.json", "The whole analysis"],
+  ["latex", "LaTeX", "segfair-tables.tex", "Every table"],
+  ["markdown", "Markdown", "segfair-tables.md", "Every table"],
 ];
 
 const noNames: KeptName[] = [];
@@ -52,12 +54,12 @@ export function Exports(): JSX.Element {
       >
         Shareable report
       </button>
-      <span class="muted">or the tables as</span>
-      {tableFormats.map(([format, label, extension]) => (
+      {formats.map(([format, label, fileName, description]) => (
         <button
           key={format}
           class="link"
-          onClick={() => (shareable.value ? share : saveWhole)(`segfair-tables.${extension}`, format)}
+          title={description}
+          onClick={() => (shareable.value ? share : saveWhole)(fileName, format)}
         >
           {label}
         </button>

@@ -6,7 +6,6 @@ import type { Drawing, Target } from "./plots";
 
 interface Props {
   label: string;
-  fileName: string;
   drawing: Drawing;
   onOpen: (target: Target) => void;
 }
@@ -14,7 +13,7 @@ interface Props {
 const arrowSteps: Record<string, number> = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 
 /** A chart whose points open cases, by a click or from a button that steps through them with the arrow keys. */
-export function PointChart({ label, fileName, drawing: { draw, targets }, onOpen }: Props): JSX.Element {
+export function PointChart({ label, drawing: { draw, targets }, onOpen }: Props): JSX.Element {
   const holder = useRef<HTMLDivElement>(null);
   const steps = useSignal(0);
   const indexAfter = (count: number): number => ((count % targets.length) + targets.length) % targets.length;
@@ -39,7 +38,7 @@ export function PointChart({ label, fileName, drawing: { draw, targets }, onOpen
 
   return (
     <div class="point-chart" ref={holder} onClick={onClick}>
-      <Chart label={label} fileName={fileName} draw={draw}>
+      <Chart label={label} draw={draw}>
         {targets.length === 0 && "No case has a value to draw."}
         {current && (
           <button

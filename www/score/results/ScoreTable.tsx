@@ -1,34 +1,13 @@
 import type { JSX } from "preact";
 import type { CaseQuery, ReportCell, ReportTable } from "segfair/internal";
 import { Scroll } from "../../components/Scroll";
+import { moveFocus } from "./move-focus";
 
 interface Props {
   table: ReportTable;
   /** Keeps a line free under each mean, so that nothing moves when its interval arrives. */
   awaitsIntervals?: boolean;
   onOpen?: (query: CaseQuery) => void;
-}
-
-const arrowSteps: Record<string, [number, number]> = {
-  ArrowUp: [-1, 0],
-  ArrowDown: [1, 0],
-  ArrowLeft: [0, -1],
-  ArrowRight: [0, 1],
-};
-
-/** A table is one tab stop, and the arrow keys move between its buttons. */
-function moveFocus(event: KeyboardEvent): void {
-  const [step, from] = [arrowSteps[event.key], (event.target as HTMLElement).closest("td")];
-  const table = from?.closest("table");
-  if (!step || !from || !table) return;
-  event.preventDefault();
-  const grid = Array.from(table.querySelectorAll("tbody tr"), (row) => [...row.querySelectorAll("td")]);
-  let row = grid.findIndex((cells) => cells.includes(from));
-  let column = grid[row]?.indexOf(from) ?? 0;
-  for (let cell; (cell = grid[(row += step[0])]?.[(column += step[1])]);) {
-    const button = cell.querySelector("button");
-    if (button) return button.focus();
-  }
 }
 
 export function ScoreTable({ table, awaitsIntervals, onOpen }: Props): JSX.Element {
@@ -63,7 +42,7 @@ export function ScoreTable({ table, awaitsIntervals, onOpen }: Props): JSX.Eleme
           <thead>
             <tr>
               <th scope="col">
-                <span class="visually-hidden">Structure</span>
+                <span class="visually-hidden">{table.label_heading}</span>
               </th>
               {table.columns.map(({ heading, numeric }, column) => (
                 <th key={column} scope="col" class={numeric ? "number" : undefined}>
@@ -74,8 +53,8 @@ export function ScoreTable({ table, awaitsIntervals, onOpen }: Props): JSX.Eleme
               ))}
             </tr>
           </thead>
-          {table.blocks.map(({ label, rows }) => (
-            <tbody key={label}>
+          {table.blocks.map(({ label, rows }, block) => (
+            <tbody key={block}>
               {rows.map((rowCells, row) => (
                 <tr key={row}>
                   {row === 0 && (
@@ -104,4 +83,13 @@ export function ScoreTable({ table, awaitsIntervals, onOpen }: Props): JSX.Eleme
       </p>
     </div>
   );
+}
+
+export function TitledTables({ tables, onOpen }: { tables: ReportTable[] } & Pick<Props, "onOpen">): JSX.Element[] {
+  return tables.map((table) => (
+    <div key={table.title}>
+      <h3>{table.title}</h3>
+      <ScoreTable table={table} onOpen={onOpen} />
+    </div>
+  ));
 }

@@ -9,7 +9,7 @@ import { patientOptions } from "../../components/patients";
 import { ProblemError } from "../../components/problem";
 import { Select } from "../../components/Select";
 import { Cancelled } from "../../worker/bridge";
-import { analysisOptions, choose, problem, sharedNames, shown } from "./state";
+import { analysisOptions, choose, problem, sharedNames, shown, study } from "./state";
 
 type Keep = (name: string, shownAs: string) => void;
 
@@ -46,7 +46,7 @@ function Names({ title, names, keep }: { title: JSX.Element | string; names: Sha
 }
 
 function AllNames({ names, keep }: { names: SharedNames; keep: Keep }): JSX.Element {
-  const { methods, structures, attributes, withheld_attributes } = names;
+  const { methods, structures, attributes, covariates, withheld_attributes } = names;
   return (
     <>
       <dl class="shared-names" aria-label="Names in the file">
@@ -60,6 +60,7 @@ function AllNames({ names, keep }: { names: SharedNames; keep: Keep }): JSX.Elem
             keep={keep}
           />
         ))}
+        {covariates.length > 0 && <Names title="Held equal" names={covariates} keep={keep} />}
       </dl>
       <p class="note">
         A name that may come from a file, or that looks like an identifier, is numbered unless you keep it or type
@@ -72,14 +73,13 @@ function AllNames({ names, keep }: { names: SharedNames; keep: Keep }): JSX.Elem
 }
 
 function PatientChoice({ isAsked }: { isAsked: boolean }): JSX.Element {
-  const estimates = shown.value?.estimates;
-  const options = patientOptions(estimates?.columns.map(({ name }) => name) ?? []);
+  const options = patientOptions(study.value?.attributes.map(({ name }) => name) ?? []);
   const { patient = "auto" } = analysisOptions.value;
   const isOpen = isAsked && patient === "auto";
   return (
     <Select
       label="Which cases come from one patient"
-      value={patient === "auto" && !isOpen ? estimates?.overview.options.patient : patient}
+      value={patient === "auto" && !isOpen ? shown.value?.summary.overview.options.patient : patient}
       options={isOpen ? [["auto", "Choose…"], ...options] : options}
       onChange={(chosen) => choose({ patient: chosen })}
     />
@@ -102,7 +102,8 @@ export function SharingDialog({ keptNames, onKeep, onSave, onClose }: Props): JS
     const outdated = new AbortController();
     sharedNames(keptNames).then(
       (found) => outdated.signal.aborted || ([names.value, failure.value] = [found, undefined]),
-      (thrown: unknown) => outdated.signal.aborted || (failure.value = thrown instanceof Cancelled ? problem.peek() : thrown),
+      (thrown: unknown) =>
+        outdated.signal.aborted || (failure.value = thrown instanceof Cancelled ? problem.peek() : thrown),
     );
     return () => outdated.abort();
   }, [keptNames, analysisOptions.value]);

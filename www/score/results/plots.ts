@@ -1,6 +1,6 @@
 // Each chart as a small function from numbers to a drawing and its points.
 import * as Plot from "@observablehq/plot";
-import type { Agreement, CasePoint, GroupedScores, ScoreChart } from "segfair/internal";
+import type { Agreement, CasePoint, GroupDifference, GroupedScores, ScoreChart } from "segfair/internal";
 import { colours, seriesColour } from "../../components/palette";
 import { plot, roomPx, type Series, shortLabel, valueAxis } from "../../components/plot";
 
@@ -74,6 +74,47 @@ export function forestPlot(methods: GroupedScores[], axis: string): Drawing {
           strokeDasharray: "2 3",
           strokeOpacity: 0.7,
         }),
+        Plot.ruleY(targets, { y: "y", x1: "low", x2: "high", stroke: "fill", strokeWidth: 1.8 }),
+        targetDots(targets, { x: "x", y: "y", fill: "fill", r: 4 }),
+      ],
+    });
+  return { draw, targets };
+}
+
+/** For each method, its best group's lead over its worst: as it is, and with the covariates held equal. */
+export function adjustedPlot(methods: GroupedScores[], axis: string, heldEqual: string): Drawing {
+  const kinds = [
+    { label: "as it is", colour: colours.orange },
+    { label: heldEqual, colour: colours.blue },
+  ];
+  const labels: string[] = [];
+  const targets = methods.flatMap(({ method, groups, disparity, adjusted }) => {
+    if (!disparity) return [];
+    const { worst, best } = disparity;
+    const isPair = ({ first, second }: GroupDifference): boolean =>
+      first === Math.min(worst, best) && second === Math.max(worst, best);
+    const sign = (disparity.differences.find(isPair)?.difference.value ?? 0) < 0 ? -1 : 1;
+    const row =
+      labels.push(`${methods.length > 1 ? `${method}: ` : ""}${groups[worst]?.group} vs ${groups[best]?.group}`) - 1;
+    return [disparity, adjusted].flatMap((of, place) => {
+      const pair = of?.differences.find(isPair);
+      if (!pair) return [];
+      const x = sign * pair.difference.value;
+      const [low, high] = [pair.simultaneous?.low, pair.simultaneous?.high].map((limit) => sign * (limit ?? NaN));
+      const text = `${labels[row]}, ${kinds[place]?.label}: ${figure(x)}`;
+      return { text, method, group: worst, x, y: row + (place - 0.5) * 0.36, fill: kinds[place]?.colour, low, high };
+    });
+  });
+  const draw = (width: number): Element =>
+    plot({
+      width,
+      frameHeightPx: labels.length * 46,
+      marginLeft: roomPx(labels),
+      series: kinds,
+      x: { ...valueAxis, label: `Gap in ${axis}`, tickSpacing: 70, zero: true },
+      y: groupAxis(labels),
+      marks: [
+        Plot.ruleX([0]),
         Plot.ruleY(targets, { y: "y", x1: "low", x2: "high", stroke: "fill", strokeWidth: 1.8 }),
         targetDots(targets, { x: "x", y: "y", fill: "fill", r: 4 }),
       ],
@@ -169,13 +210,16 @@ function scatter(
       series: seriesOf(labels),
       x: { ...valueAxis, tickSpacing: 60, ...x },
       y: { ...valueAxis, label: y },
-      marks: [targetDots(targets, { x: "against", y: "value", fill: "fill", fillOpacity: 0.6, r: 2.5 }), ...lines],
+      marks: [targetDots(targets, { x: "against", y: "value", fill: "fill", fillOpacity: 0.45, r: 2.5 }), ...lines],
     });
   return { draw, targets };
 }
 
-export function sizePlot({ points }: ScoreChart, labels: string[], axis: string, sizeAxis: string): Drawing {
-  return scatter(points, labels, { label: sizeAxis, tickFormat: "~s" }, axis, []);
+export function sizePlot({ points, trends }: ScoreChart, labels: string[], axis: string, sizeAxis: string): Drawing {
+  const lines = trends.map((trend, group) =>
+    Plot.line(trend, { stroke: seriesColour(group), strokeWidth: 2.5, pointerEvents: "none" }),
+  );
+  return scatter(points, labels, { label: sizeAxis, tickFormat: "~s" }, axis, lines);
 }
 
 export function blandAltmanPlot({ points, bias, limits }: Agreement, labels: string[], ratio: string): Drawing {

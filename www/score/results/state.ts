@@ -1,11 +1,13 @@
-// The study on show, and its analysis. Tables come from one worker at once; intervals follow from others.
+// The study on show, and its analysis. Estimates come from one worker at once, and others do the resampling.
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import type {
   AnalysisOptions,
-  AnalysisPart,
-  Estimates,
+  AnalysisSummary,
+  ColumnChoice,
   ExportFormat,
+  FinishedTask,
   KeptName,
+  KeyedTask,
   SharedNames,
   Study,
   StudyAnalyser,
@@ -14,8 +16,8 @@ import { messageOf } from "../../components/Notice";
 import { setUnsaved } from "../../components/unsaved";
 import { Cancelled } from "../../worker/bridge";
 import { type Job, JobRunner } from "../../worker/job";
-import { workerCount } from "../../worker/pool";
 import type { StudyQuery } from "../../worker/tasks/study";
+import { Resamplers } from "./resamplers";
 import { StudyWorker } from "./study-worker";
 
 export const study = signal<Study>();
@@ -26,25 +28,21 @@ export const analysisOptions = signal<AnalysisOptions>({});
 export interface Shown {
   /** Without what the core filled in, which would pass for the user's own answers. */
   chosen: AnalysisOptions;
-  estimates: Estimates;
-  /** One for each of the estimates' sections, once its intervals are there. */
-  parts: (AnalysisPart | undefined)[];
-  /** While a part is awaited, the one before it, if only the correction of its p-values can have changed. */
-  earlierParts: (AnalysisPart | undefined)[];
+  summary: AnalysisSummary;
+  columns: ColumnChoice[];
 }
 
-const [estimating, resampling] = [new JobRunner(), new JobRunner()];
+const estimating = new JobRunner();
 
 /** Stays as it is when new options are refused, so that they can be corrected. */
 export const shown = signal<Shown>();
 export const problem = estimating.error;
 
-const bytesPerScore = 400;
-/** Up to this size, finishing an outdated part is quicker than sending the study to a new worker. */
-const maxScoresToWaitFor = 150_000;
+/** The attribute whose detail is on show, by its name, and a structure's name or a piece of it. */
+export const focus = signal<{ attribute?: string; filter: string }>({ filter: "" });
 
 const front = new StudyWorker();
-const resamplers: StudyWorker[] = [];
+const resamplers = new Resamplers();
 let estimated = Promise.resolve();
 
 export function showStudy(next: Study | undefined, options: AnalysisOptions = {}): void {
@@ -89,7 +87,7 @@ export async function ask<Name extends StudyQuery>(
   query: Name,
   ...rest: AfterOptions<Name>
 ): Promise<ReturnType<StudyAnalyser[Name]>> {
-  const options = shown.peek()?.estimates.overview.options ?? analysisOptions.peek();
+  const options = shown.peek()?.chosen ?? analysisOptions.peek();
   return front.ask(currentStudy(), query, ...([options, ...rest] as unknown as Parameters<StudyAnalyser[Name]>));
 }
 
@@ -103,67 +101,75 @@ export async function sharedNames(kept_names: KeptName[]): Promise<SharedNames> 
   return front.ask(currentStudy(), "sharedNames", { ...(await settledOptions()), kept_names });
 }
 
+/** Also resolves if the resampling fails, or the options change first. */
+function resampled(options: AnalysisOptions): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = effect(() => {
+      const isGone = shown.value?.chosen !== options || problem.value !== undefined;
+      if (!isGone && shown.value?.summary.pending.length !== 0) return;
+      queueMicrotask(() => stop());
+      resolve();
+    });
+  });
+}
+
 /** With `keptNames` it is shareable. Such tables have other groups, so they cannot use the intervals on show. */
 export async function exported(format: ExportFormat, keptNames?: KeptName[]): Promise<string> {
-  const options = await settledOptions();
-  const parts = shown.peek()?.parts;
-  if (!keptNames && parts?.every((part) => part !== undefined)) {
-    return ask(
-      "exportParts",
-      format,
-      parts.map(({ breakdown }) => breakdown),
-    );
+  const [options, current] = [await settledOptions(), currentStudy()];
+  if (!keptNames) {
+    // If the options move on meanwhile, the front worker does for itself what this file still needs.
+    await resampled(options);
+    if (study.peek() !== current) throw new Cancelled();
+    return front.ask(current, "export", options, format, false);
   }
   // Resampling everything again must not hold up the tables.
   const worker = new StudyWorker();
-  const chosen = keptNames ? { ...options, kept_names: keptNames } : options;
-  return worker.ask(currentStudy(), "export", chosen, format, keptNames !== undefined).finally(() => worker.stop());
+  return worker
+    .ask(current, "export", { ...options, kept_names: keptNames }, format, true)
+    .finally(() => worker.stop());
 }
 
-async function resample(job: Job, current: Study, estimates: Estimates): Promise<void> {
-  // Lets the tables be drawn before other workers are sent the study.
-  await job.wait(new Promise((resolve) => setTimeout(resolve, 20)));
-  const count = Math.min(estimates.sections.length, workerCount(scoreCount.peek() * bytesPerScore));
-  while (resamplers.length < count) resamplers.push(new StudyWorker());
-  // All cases, part 0, is shown last.
-  const queue = [...estimates.sections.keys()].map((place) => (place + 1) % estimates.sections.length).values();
-  const drain = async (worker: StudyWorker): Promise<void> => {
-    for (const index of queue) {
-      const part = await job.wait(worker.ask(current, "part", estimates.overview.options, index));
-      const before = shown.peek();
-      shown.value = before && { ...before, parts: before.parts.with(index, part) };
-    }
+async function refresh(current: Study): Promise<void> {
+  for (;;) {
+    await estimated;
+    const before = shown.peek();
+    if (!before || study.peek() !== current) return;
+    const summary = await front.ask(current, "summary", before.chosen);
+    if (shown.peek()?.chosen === before.chosen) return void (shown.value = { ...before, summary });
+  }
+}
+
+/** The attribute whose detail is on show goes first. */
+function resample(current: Study): void {
+  const now = shown.peek();
+  if (!now || study.peek() !== current) return;
+  const part = now.summary.parts.indexOf(focus.peek().attribute ?? "");
+  const tasks = now.summary.pending.toSorted((a, b) => Number(isOfPart(b, part)) - Number(isOfPart(a, part)));
+  const record = async (finished: FinishedTask): Promise<void> => {
+    await front.ask(current, "record", finished);
+    await refresh(current);
   };
-  await Promise.all(resamplers.slice(0, count).map(drain));
+  for (const done of resamplers.start(current, now.chosen, tasks, record))
+    done.then(() => resample(current), reportProblem);
 }
 
-function earlierParts({ overview, sections }: Estimates): (AnalysisPart | undefined)[] {
-  const before = shown.peek();
-  const key = (options: AnalysisOptions, section: unknown): string =>
-    JSON.stringify([{ ...options, attributes: undefined, bins: undefined }, section]);
-  return sections.map((section, index) =>
-    before &&
-    key(overview.options, section) === key(before.estimates.overview.options, before.estimates.sections[index])
-      ? (before.parts[index] ?? before.earlierParts[index])
-      : undefined,
-  );
-}
+export const isOfPart = ({ task }: KeyedTask, part: number): boolean => "part" in task && task.part === part;
 
 async function estimate(job: Job, current: Study, chosen: AnalysisOptions): Promise<void> {
-  const estimates = await job.wait(front.ask(current, "estimates", chosen));
-  const isBusy = shown.peek()?.parts.includes(undefined);
-  if (isBusy && scoreCount.peek() > maxScoresToWaitFor) for (const worker of resamplers) worker.stop();
-  const parts = estimates.sections.map(() => undefined);
-  shown.value = { chosen, estimates, parts, earlierParts: earlierParts(estimates) };
-  void resampling.start(undefined, (own) => resample(own, current, estimates).catch(reportProblem));
+  const asked = [front.ask(current, "summary", chosen), front.ask(current, "columns", chosen)] as const;
+  const [summary, columns] = await job.wait(Promise.all(asked));
+  shown.value = { chosen, summary, columns };
+  // Lets the estimates be drawn before other workers are sent the study.
+  setTimeout(() => resample(current), 20);
 }
 
 effect(() => {
   const current = study.value;
-  for (const runner of [estimating, resampling]) runner.cancel();
-  for (const worker of resamplers) worker.stop();
+  estimating.cancel();
+  resamplers.stop();
   if (!current) front.stop();
   shown.value = problem.value = undefined;
+  focus.value = { filter: "" };
   setUnsaved("scores", current !== undefined && !current.synthetic);
   if (!current) front.warmUp().catch(reportProblem);
 });

@@ -2,8 +2,8 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import type { AnalysisOptions, ChosenGroups, ColumnChoice } from "segfair/internal";
-import { Checkbox, toggled } from "../../components/Checkbox";
-import { analysisOptions, choose } from "./state";
+import { Checkbox, toggled } from "../../../components/Checkbox";
+import { analysisOptions, choose } from "../state";
 
 const kinds = [
   ["merged_groups", "Merge", "Merged", 2],
@@ -17,7 +17,7 @@ export function withoutGroupChoices(column: string): AnalysisOptions {
   return { merged_groups: others(merged_groups), left_out_groups: others(left_out_groups) };
 }
 
-function ColumnGroups({ name: column, groups }: ColumnChoice): JSX.Element {
+export function ColumnGroups({ name: column, groups }: ColumnChoice): JSX.Element {
   const ticked = useSignal<string[]>([]);
   const chosen = groups.filter((group) => ticked.value.includes(group));
   const options = analysisOptions.value;
@@ -56,17 +56,5 @@ function ColumnGroups({ name: column, groups }: ColumnChoice): JSX.Element {
           )),
       )}
     </div>
-  );
-}
-
-export function GroupEditor({ columns }: { columns: ColumnChoice[] }): JSX.Element | null {
-  if (columns.length === 0) return null;
-  return (
-    <details>
-      <summary>Merge or leave out groups</summary>
-      {columns.map((column) => (
-        <ColumnGroups key={column.name} {...column} />
-      ))}
-    </details>
   );
 }
