@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import _core, _frames
 from ._errors import Problem
@@ -18,8 +18,17 @@ if TYPE_CHECKING:
 
 Json: TypeAlias = dict[str, Any]
 
-_FORMAT_OF_ENDING = {".csv": "csv", ".json": "json", ".tex": "latex", ".md": "markdown", ".html": "html"}
+_FORMAT_OF_ENDING = {
+    ".csv": "csv",
+    ".json": "json",
+    ".tex": "latex",
+    ".md": "markdown",
+    ".html": "html",
+    ".svg": "forest",
+}
 _KEYS = ["attribute", "method", "structure", "metric"]
+_GAP = ["worst", "best", "gap", "low", "high"]
+_TEST = ["p", "adjusted_p", "detectable_gap", "verdict"]
 
 
 def _estimate(name: str, estimate: Json | None) -> Json:
@@ -30,7 +39,20 @@ def _estimate(name: str, estimate: Json | None) -> Json:
 def _scores(breakdowns: list[Json]) -> Iterator[Json]:
     for breakdown in breakdowns:
         for scores in breakdown["scores"]:
-            yield {"attribute": breakdown["attribute"], **scores}
+            yield {"attribute": breakdown["attribute"], "adjusted_for": ", ".join(breakdown["adjusted_for"]), **scores}
+
+
+def _gap(scores: Json, disparity: Json | None) -> Json:
+    if disparity is None:
+        return scores
+    return {
+        **scores,
+        **disparity,
+        **(disparity["test"] or {}),
+        **{end: scores["groups"][disparity[end]]["group"] for end in ("worst", "best")},
+        **_estimate("gap", disparity["gap"]),
+        "equity_scaled": (disparity["equity_scaled"] or {}).get("value"),
+    }
 
 
 class Analysis:
@@ -64,6 +86,11 @@ class Analysis:
         return _frames.of_columns(self._found.columns())
 
     @property
+    def findings(self) -> list[str]:
+        """What was found, in plain sentences and with the most important first."""
+        return self._found.findings()
+
+    @property
     def verdicts(self) -> dict[str, str]:
         """For each attribute, whether its groups differ, in a sentence or two."""
         return {verdict["attribute"]: verdict["sentence"] for verdict in self._report["verdicts"]}
@@ -82,20 +109,54 @@ class Analysis:
     @property
     def gaps(self) -> DataFrame:
         """The distance from the worst group's mean to the best one's, with its test and verdict."""
+        rows = (
+            _gap(scores, scores["disparity"]) for scores in _scores(self._report["attributes"]) if scores["disparity"]
+        )
+        return _frames.of_rows(rows, [*_KEYS, *_GAP, "ratio", "overall", "equity_scaled", *_TEST])
 
-        def row(scores: Json, disparity: Json) -> Json:
-            return {
-                **scores,
-                **disparity,
-                **(disparity["test"] or {}),
-                **{end: scores["groups"][disparity[end]]["group"] for end in ("worst", "best")},
-                **_estimate("gap", disparity["gap"]),
-                "equity_scaled": (disparity["equity_scaled"] or {}).get("value"),
+    @property
+    def adjusted_gaps(self) -> DataFrame:
+        """The gaps with what ``adjust`` names held equal. Where none can be given, ``obstacle`` says why."""
+        rows = (
+            {
+                **_gap(scores, scores.get("adjusted")),
+                **scores["adjustment"],
+                "obstacle": (scores["adjustment"]["obstacle"] or {}).get("cause"),
             }
+            for scores in _scores(self._report["attributes"])
+            if "adjustment" in scores
+        )
+        return _frames.of_rows(rows, [*_KEYS, "adjusted_for", *_GAP, *_TEST, "cases", "cases_left_out", "obstacle"])
 
-        rows = (row(of, of["disparity"]) for of in _scores(self._report["attributes"]) if of["disparity"])
-        columns = ["worst", "best", "gap", "low", "high", "ratio", "overall", "equity_scaled"]
-        return _frames.of_rows(rows, [*_KEYS, *columns, "p", "adjusted_p", "detectable_gap", "verdict"])
+    @property
+    def weak_spots(self) -> DataFrame:
+        """The groups and intersections that score worse than all other cases, strongest first, if they were sought."""
+        keys = ["method", "structure", "metric", "attributes", "groups"]
+        numbers = ["cases", "patients", "mean", "difference", "adjusted_p"]
+        return _frames.of_rows(self._report["weak_spots"], [*keys, *numbers])
+
+    @property
+    def criteria(self) -> DataFrame:
+        """Each criterion's outcome for each method, with the mean, gap or drop that decides it."""
+        parts = [self._report["overall"], *self._report["attributes"]]
+
+        def deciding(check: Json | None) -> Json:
+            if check is None:
+                return {}
+            part = parts[check["part"]]
+            place = {"attribute": part["attribute"], "group": part["groups"][check["group"]]["group"]}
+            return {**check, **place, **_estimate("value", check["estimate"])}
+
+        rows = ({**own["criterion"], **deciding(own["deciding"]), **own} for own in self._report["criteria"])
+        verdict = ["kind", "metric", "limit", "method", "outcome"]
+        check = ["attribute", "group", "structure", "value", "low", "high", "more_patients"]
+        return _frames.of_rows(rows, [*verdict, *check])
+
+    @property
+    def outcome(self) -> Literal["passed", "undecided", "failed"] | None:
+        """The worst outcome of any criterion, or None without criteria. Accept a model only on ``"passed"``."""
+        outcome: Literal["passed", "undecided", "failed"] | None = json.loads(self._found.outcome())
+        return outcome
 
     @cached_property
     def _shared(self) -> tuple[Analysis, str]:
@@ -119,7 +180,12 @@ class Analysis:
         return (self.shareable() if _core.Analysis.is_always_shareable(format) else self)._found
 
     def export(self, format: str) -> str:
-        """An export's text: ``"csv"``, ``"json"``, ``"latex"``, ``"markdown"``, or ``"html"``, which is shareable."""
+        """An export's text.
+
+        Args:
+            format: ``"csv"``, ``"json"``, ``"latex"`` or ``"markdown"``. ``"paper-table"`` is one LaTeX table,
+                ``"forest"`` is an SVG plot, and ``"html"`` is made from the shareable analysis.
+        """
         return self._for_format(format).export(format)
 
     def save(self, path: Path, format: str | None = None) -> None:

@@ -305,6 +305,11 @@ class Study:
         merge: Mapping[str, Iterable[object]] | None = None,
         leave_out: Mapping[str, object] | None = None,
         baseline: str | None = None,
+        mean_over_structures: bool = False,
+        adjust: str | Iterable[str] | None = None,
+        weak_spots: bool = False,
+        criteria: str | Iterable[str] | None = None,
+        judge: str | None = None,
         hd95: Hd95Variant | None = None,
         equity: Literal["sd", "sum", "population-sd"] | None = None,
         empty_masks: Literal["penalise", "fairseg"] | None = None,
@@ -317,7 +322,8 @@ class Study:
         """Group means, gaps, intervals and verdicts.
 
         Args:
-            by: The columns to group by, with ``"race+sex"`` for an intersection. By default, all with a few groups.
+            by: The columns to group by, with ``"race+sex"`` for an intersection and ``"size"`` for the true
+                structure's. By default, those with a few groups.
             metrics: Such as ``["dice", "hd95"]``. By default Dice and IoU.
             patient: The column of patient ids. Or ``"ids"`` for the case ids without eye, visit or slice, ``"prefix"``
                 for them without their last number, and ``"none"`` if each case is a different patient.
@@ -325,6 +331,12 @@ class Study:
             merge: Groups to take as one, as in ``{"race": ["Asian", "Other"]}``, or several such lists for a column.
             leave_out: Groups whose cases count only overall, as in ``{"race": "Other"}``.
             baseline: The method that the others are compared with. By default the first.
+            mean_over_structures: Add each case's mean over its structures, as one more structure.
+            adjust: What to hold equal in the ``adjusted_gaps``: ``"size"``, or columns.
+            weak_spots: Search all groups and their intersections for where a method scores worse.
+            criteria: What a model has to meet: ``"floor:dice=0.8"`` for every group's mean, ``"gap:dice=0.05"``, or
+                ``"drop:dice=0.02"`` from the baseline. ``"floor:cup:dice=0.8"`` is for one structure.
+            judge: The method that the criteria are for. By default all.
             hd95: The variant to compare. By default ``"max"``.
             equity: The penalty in the equity-scaled score. By default ``"sd"``.
             empty_masks: ``"fairseg"`` follows FairSeg's script, and brings the pooled HD95 with it.
@@ -349,6 +361,10 @@ class Study:
             merged_groups=_chosen_groups(merge),
             left_out_groups=_chosen_groups(leave_out),
             baseline=baseline,
+            mean_over_structures=mean_over_structures,
+            adjust=as_list(adjust),
+            weak_spots=weak_spots,
+            judged=judge,
             hd95=hd95,
             equity=equity,
             empty_masks=empty_masks,
@@ -357,7 +373,8 @@ class Study:
             kept_names=[{"name": cell(name), "shown_as": cell(shown)} for name, shown in kept.items()],
         )
         with Watcher("Analysing", threads, progress) as watcher:
-            return Analysis(_core.Analysis.of(self._built(), options, watcher), threads, progress)
+            found = _core.Analysis.of(self._built(), options, as_list(criteria), watcher)
+        return Analysis(found, threads, progress)
 
     def to_frame(self) -> DataFrame:
         """The per-case table: a row for each method, case and structure. Ids and structures are texts."""

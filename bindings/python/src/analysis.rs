@@ -9,6 +9,7 @@ use segfair::internal::fairness::Analyser;
 use segfair::internal::native::Screen;
 use segfair::internal::parallel;
 use segfair::internal::report::document::Document;
+use segfair::internal::report::findings::{Finding, findings};
 use segfair::internal::report::{self, ExportFormat};
 use segfair::internal::settings::Settings;
 use segfair::internal::study::per_case_csv;
@@ -55,10 +56,11 @@ impl Analysis {
     }
 
     #[staticmethod]
-    fn of(study: Py<Study>, json: String, watcher: Watcher) -> PyResult<Self> {
+    fn of(study: Py<Study>, json: String, criteria: Vec<String>, watcher: Watcher) -> PyResult<Self> {
         let held = study.get().0.clone();
         let (options, analysis) = watcher.run(Call::Plain, move |screen| {
-            let options = options(&json)?;
+            let criteria = criteria.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
+            let options = AnalysisOptions { criteria, ..options(&json)? };
             let analysis = analyse(&Analyser::new(&held.study, &options)?, screen);
             Ok((options, analysis))
         })?;
@@ -86,7 +88,19 @@ impl Analysis {
 
     /// What the command line prints.
     fn text(&self, py: Python, details: bool) -> PyResult<String> {
-        detached(py, Call::Plain, || Ok(report::text(&Document::new(&self.analysis), details)))
+        detached(py, Call::Plain, || {
+            let document = if details { Document::new } else { Document::brief };
+            Ok(report::text(&document(&self.analysis)))
+        })
+    }
+
+    fn findings(&self, py: Python) -> PyResult<Vec<String>> {
+        detached(py, Call::Plain, || Ok(findings(&self.analysis).iter().map(Finding::paragraph).collect()))
+    }
+
+    /// As JSON.
+    fn outcome(&self) -> String {
+        to_json(&self.analysis.outcome())
     }
 
     fn columns<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {

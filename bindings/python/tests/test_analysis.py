@@ -8,17 +8,19 @@ from support import command, refusal
 
 from segfair import Study
 
-ENDINGS = ["csv", "json", "tex", "md", "html"]
+ENDINGS = ["csv", "json", "tex", "md", "html", "svg"]
 
 
 def test_every_export_is_the_command_lines(study, flags, tmp_path):
     exports = [part for ending in ENDINGS for part in ("--export", tmp_path / f"theirs.{ending}")]
     files = ["--per-case", tmp_path / "theirs.scores", "--save-settings", tmp_path / "theirs-settings.json"]
+    files += ["--paper-table", tmp_path / "theirs-paper.tex"]
     printed = command("score", *flags, "--hd95", "pooled", "--resamples", 200, *exports, *files)
     analysis = study.analyse(hd95="pooled", resamples=200)
     for again in [analysis, pickle.loads(pickle.dumps(analysis))]:
         for ending in ENDINGS:
             again.save(tmp_path / f"ours.{ending}")
+        again.save(tmp_path / "ours-paper.tex", format="paper-table")
         again.save_per_case(tmp_path / "ours.scores")
         again.save_settings(tmp_path / "ours-settings.json")
         for theirs in tmp_path.glob("theirs*"):
@@ -71,9 +73,66 @@ def test_the_frames_hold_what_pandas_finds(study):
         assert long[long["statistic"] == statistic][value].tolist() == gaps[column].tolist()
 
 
+def test_adjusted_gaps_weak_spots_and_criteria_are_the_command_lines(study, flags):
+    criteria = ["floor:dice=0.99", "gap:cup:dice=0.5", "drop:dice=0.02"]
+    chosen = ["--adjust", "size", "--adjust", "age", "--weak-spots", "--mean-over-structures", "--judge", "rebalanced"]
+    chosen += [part for criterion in criteria for part in ("--criterion", criterion)]
+    theirs = json.loads(command("score", *flags, *chosen, "--json", status=1))
+    options = {"weak_spots": True, "mean_over_structures": True, "criteria": criteria, "judge": "rebalanced"}
+    analysis = pickle.loads(pickle.dumps(study.analyse(adjust=["size", "age"], **options)))
+    assert (analysis.to_dict(), analysis.outcome) == (theirs, "failed")
+    assert analysis.findings[0].startswith(theirs["findings"][0]["sentence"])
+
+
+def test_an_adjusted_gap_is_what_remains_at_equal_age():
+    rng = np.random.default_rng(0)
+    site = np.repeat(["north", "south"], 300)
+    age = rng.uniform(30, 70, 600) + 10 * (site == "south")
+    dice = 0.95 - 0.004 * age - 0.02 * (site == "south") + rng.normal(0, 0.001, 600)
+    study = Study.from_frame(pd.DataFrame({"id": range(600), "dice": dice, "site": site, "age": age}))
+    analysis = study.analyse("site", adjust="age")
+    [raw], [adjusted] = analysis.gaps.itertuples(), analysis.adjusted_gaps.itertuples()
+    assert raw.gap == pytest.approx(dice[:300].mean() - dice[300:].mean())
+    assert (adjusted.adjusted_for, adjusted.worst, adjusted.verdict, adjusted.cases) == ("age", "south", "gap", 600)
+    assert adjusted.low < adjusted.gap == pytest.approx(0.02, abs=5e-4)
+
+    apart = pd.DataFrame({"id": range(600), "dice": dice, "site": site, "age": age + 100 * (site == "south")})
+    [refused] = Study.from_frame(apart).analyse("site", adjust="age").adjusted_gaps.itertuples()
+    assert refused.obstacle == "little-overlap"
+    assert np.isnan(refused.gap)
+
+
+def test_a_planted_weak_spot_is_found_and_fails_a_floor():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"id": range(900), "sex": ["F", "M"] * 450, "site": ["a", "b", "c"] * 300})
+    is_weak = (frame["sex"] == "F") & (frame["site"] == "b")
+    frame["dice"] = rng.normal(0.9, 0.02, 900) - 0.2 * is_weak
+    study = Study.from_frame(frame)
+    analysis = study.analyse(weak_spots=True, criteria=["floor:dice=0.7", "floor:dice=0.82"])
+    spot = analysis.weak_spots.iloc[0]
+    assert dict(zip(spot["attributes"], spot["groups"], strict=True)) == {"sex": "F", "site": "b"}
+    assert (spot["cases"], spot["mean"]) == (150, pytest.approx(frame["dice"][is_weak].mean()))
+
+    passed, failed = analysis.criteria.itertuples()
+    assert (passed.outcome, failed.outcome, failed.limit, failed.attribute, failed.group) == (
+        "passed",
+        "failed",
+        0.82,
+        "site",
+        "b",
+    )
+    assert failed.value == pytest.approx(frame.query("site == 'b'")["dice"].mean())
+    assert [study.analyse(criteria=own).outcome for own in ("floor:dice=0.7", None)] == ["passed", None]
+
+
 def test_the_frames_keep_their_columns_with_nothing_to_compare():
     analysis = Study.from_frame(pd.DataFrame({"id": [1, 2], "dice": [0.5, 1]})).analyse(resamples=0)
     assert (analysis.gaps["gap"].tolist(), analysis.verdicts) == ([], {})
+    assert [
+        len(analysis.adjusted_gaps["gap"]),
+        len(analysis.weak_spots["mean"]),
+        len(analysis.criteria["outcome"]),
+    ] == [0] * 3
     assert analysis.means[["group", "mean"]].values.tolist() == [["All cases", 0.75]]
     assert np.isnan(analysis.means["low"]).all()
 
@@ -88,6 +147,8 @@ def test_the_frames_keep_their_columns_with_nothing_to_compare():
         ({"seed": -1}, "seed"),
         ({"bins": {"age": [np.nan]}}, "NaN"),
         ({"leave_out": {"sex": "Other"}}, "Other"),
+        ({"criteria": "dice>0.8"}, "floor:dice=0.8"),
+        ({"adjust": "height"}, "height"),
         ({"threads": 0}, "threads"),
     ],
 )
