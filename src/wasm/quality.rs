@@ -197,7 +197,7 @@ impl QualityComparison {
     }
 
     pub fn summary(&self) -> Thrown<Ts<QualitySummary>> {
-        to_js(&self.0.summary())
+        to_js(self.0.summary())
     }
 }
 
