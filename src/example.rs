@@ -20,7 +20,7 @@ const SITES: [(&str, f64, [f64; 2]); 3] =
     [("A", 0.55, [0.030, 0.031]), ("B", 0.25, [0.030, 0.031]), ("C", 0.2, [0.058, 0.035])];
 /// Each camera, and the disc's usual radius in its pictures. The models err by the same number of pixels in both, so the
 /// smaller structures of the wide one score lower. That is the second gap, which size explains.
-const CAMERAS: [(&str, f64); 2] = [("narrow", 92.0), ("wide", 68.0)];
+const CAMERAS: [(&str, f64); 2] = [("narrow", 96.0), ("wide", 64.0)];
 /// The radii at which the errors are shares of the disc and the cup.
 const USUAL_RADII_PX: [f64; 2] = [80.0, 42.0];
 const MODELS: [&str; 2] = ["baseline", "rebalanced"];
@@ -40,7 +40,7 @@ pub fn example_files(case_count: u32, seed: u32) -> impl Iterator<Item = (String
         });
         let site = site.unwrap_or(&SITES[0]);
         let (sex, age) = (if random.random() { "Female" } else { "Male" }, random.random_range(25_u32..85));
-        let camera = CAMERAS[usize::from(random.random_bool(0.5))];
+        let camera = CAMERAS[case as usize % 2];
         (format!("eye_{case:05}"), site, sex, age, camera, random)
     };
     let mut table = String::from("id,site,sex,age,camera,synthetic\n");
@@ -49,7 +49,7 @@ pub fn example_files(case_count: u32, seed: u32) -> impl Iterator<Item = (String
     }
     let masks = (1..=case_count).map(patient).flat_map(|(id, (.., errors), _, _, (_, radius), mut random)| {
         let centre = SIZE.map(|side| side as f64 / 2.0 + 25.0 * normal(&mut random));
-        let radius = radius * (1.0 + 0.17 * normal(&mut random));
+        let radius = radius * (1.0 + 0.2 * normal(&mut random));
         let disc = wobbled(&[radius; ANGLES], 0.035, &mut random);
         let ratio = random.random_range(0.47..0.58);
         let cup = wobbled(&disc.map(|radius| radius * ratio), 0.04, &mut random);

@@ -298,7 +298,7 @@ fn for_one_method(mut problem: Problem, plan: &Plan) -> Problem {
 
 /// A misspelt column or method is found now, and not after the run.
 fn check_options(arguments: &ScoreArguments, run: &Run, options: &AnalysisOptions) -> Result<()> {
-    let trial = run.trial_study();
+    let trial = run.trial_study(options);
     if run.workload.attributes_in_files.is_empty() {
         return arguments.outputs.check_options(&trial, options);
     }

@@ -76,7 +76,6 @@ pub struct GroupDifference {
     /// Holds for all pairs of groups at once, so it still holds for the pair that stands out.
     pub simultaneous: Option<Interval>,
     /// The one that the intervals are built on, with patients as clusters.
-    #[serde(default)]
     pub standard_error: Option<f64>,
 }
 
@@ -238,10 +237,8 @@ pub struct StructureSizes {
 pub struct Breakdown {
     pub attribute: String,
     /// Each structure's cases are split into thirds by its own true size, and the counts here are the largest.
-    #[serde(default)]
     pub is_by_size: bool,
     /// What its adjusted gaps hold equal. An attribute is not adjusted for itself.
-    #[serde(default)]
     pub adjusted_for: Vec<String>,
     pub groups: Vec<GroupCount>,
     /// The cases in no group, with those of the groups that the user left out.
@@ -289,7 +286,6 @@ pub struct Overview {
     pub methods: Vec<String>,
     pub structures: Vec<String>,
     /// The columns that form a few groups and are not among the attributes.
-    #[serde(default)]
     pub other_columns: Vec<String>,
     pub unit: Option<Unit>,
     pub nsd_tolerance: Option<f64>,
@@ -384,15 +380,11 @@ pub struct Analysis {
     pub overall: Breakdown,
     pub attributes: Vec<Breakdown>,
     /// For each method, the first metric's mean over structures and then over cases. Empty for one structure.
-    #[serde(default)]
     pub over_structures: Vec<GroupedScores>,
     /// Strongest first.
-    #[serde(default)]
     pub weak_spots: Vec<WeakSpot>,
     /// `None` unless weak spots were searched for.
-    #[serde(default)]
     pub weak_spot_search: Option<WeakSpotSearch>,
-    #[serde(default)]
     pub criteria: Vec<CriterionResult>,
 }
 

@@ -30,7 +30,8 @@ pub(super) fn adjusted_gap(overview: &Overview, breakdown: &Breakdown, gap: Clea
     if let Some(own) = adjustment.obstacle {
         return Some(no_verdict(obstacle(breakdown, own)));
     }
-    let mut pairs = scores.adjusted.as_ref()?.differences.iter();
+    let adjusted = scores.adjusted.as_ref()?;
+    let mut pairs = adjusted.differences.iter();
     let same = pairs.find(|pair| (pair.first, pair.second) == (gap.pair.first, gap.pair.second));
     let Some((value, limits)) = same.and_then(|pair| Some((pair.difference.value, pair.simultaneous?))) else {
         return Some(no_verdict(obstacle(breakdown, AdjustmentObstacle::TooFewCases)));
@@ -39,11 +40,16 @@ pub(super) fn adjusted_gap(overview: &Overview, breakdown: &Breakdown, gap: Clea
     let unadjusted = gap.pair.difference.value;
     let (value, limits) = if unadjusted < 0.0 { (-value, limits.negated()) } else { (value, limits) };
     let Interval { low, high } = limits;
-    let meaning = match (low > 0.0, high < unadjusted.abs()) {
-        _ if high < 0.0 => "so it turns round, though these patients still get the worse masks".into(),
+    // This gap was picked as the clearest, so its interval alone would say too often that it remains.
+    let is_confirmed = adjusted.test.is_some_and(|test| test.verdict == Verdict::Gap);
+    let still = "though these patients still get the worse masks";
+    let meaning = match (is_confirmed && low > 0.0, high < unadjusted.abs()) {
+        _ if is_confirmed && high < 0.0 => format!("so it turns round, {still}"),
         (true, true) => format!("so part of it goes with {covariates} and part remains"),
         (true, false) => "so it remains".into(),
-        (false, true) => format!("so it goes with {covariates}, though these patients still get the worse masks"),
+        (false, true) if low > 0.0 => format!("so part of it goes with {covariates}, and part may remain"),
+        (false, true) => format!("so it goes with {covariates}, {still}"),
+        (false, false) if low > 0.0 => "so it may remain".into(),
         (false, false) => format!("which is too uncertain to say whether it goes with {covariates}"),
     };
     let left_out = match adjustment.cases_left_out {

@@ -249,6 +249,9 @@ fn clause(metric: Metric, told: GapStory, gaps: &[(&str, &GapChange)]) -> Option
         GapStory::TooFewCases => "has too few cases to tell a change",
         other => story(other),
     };
+    if figures.len() > MAX_UNREMARKED_STRUCTURES && matches!(told, GapStory::NoClearChange | GapStory::TooFewCases) {
+        return Some(format!("{verb} in {} structures", figures.len()));
+    }
     (!figures.is_empty()).then(|| format!("{verb} ({})", listed(figures)))
 }
 

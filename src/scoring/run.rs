@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::case::CaseOutcome;
 use super::job::{Outcome, Scored};
 use crate::cases::{Attribute, add_from_files};
+use crate::fairness::AnalysisOptions;
 use crate::intake::{Evidence, Job, Label, Meaning, MissingRule, Recipe, TRUTH, Workload};
 use crate::metrics::{Measure, Measures, Status, Unit};
 use crate::optic::CUP;
@@ -39,8 +40,9 @@ impl Run {
         Self { outcomes: vec![None; workload.jobs.len()], workload }
     }
 
-    /// The study with made-up scores of one structure, on which options can be checked before any job has run.
-    pub fn trial_study(&self) -> Study {
+    /// The study with made-up scores, on which options can be checked before any job has run. It has one structure,
+    /// unless a criterion names some.
+    pub fn trial_study(&self, options: &AnalysisOptions) -> Study {
         let Workload { methods, case_ids, attributes, attributes_in_files, recipe, .. } = &self.workload;
         let has_cup = recipe.rules.structures.iter().flatten().any(|name| name == CUP);
         let mut measures = Measures::default();
@@ -48,10 +50,18 @@ impl Run {
         if !has_cup {
             (measures.truth_vertical_cdr, measures.truth_area_cdr) = (None, None);
         }
-        let scores: Scores = std::iter::repeat_n((Status::Ok, measures), methods.len() * case_ids.len()).collect();
+        let named: BTreeSet<String> =
+            options.criteria.iter().filter_map(|criterion| criterion.structure.clone()).collect();
+        let structures = match &recipe.rules.structures {
+            _ if named.is_empty() => vec![CUP.into()],
+            Some(known) => known.clone(),
+            None => named.into_iter().collect(),
+        };
+        let count = methods.len() * case_ids.len() * structures.len();
+        let scores: Scores = std::iter::repeat_n((Status::Ok, measures), count).collect();
         let mut attributes = attributes.clone();
         add_from_files(&mut attributes, case_ids.iter().map(|_| attributes_in_files.as_slice()));
-        let (methods, case_ids, structures) = (methods.clone(), case_ids.clone(), vec![CUP.into()]);
+        let (methods, case_ids) = (methods.clone(), case_ids.clone());
         Study { methods, case_ids, structures, scores: scores.into(), attributes, ..Study::default() }
     }
 

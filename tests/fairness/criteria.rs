@@ -141,3 +141,18 @@ fn the_exit_status_follows_the_criteria_and_settings_replay_them() {
     assert_eq!(status(&["--settings", &settings]), 1);
     assert_eq!(status(&["--criterion", "floor:dice=0.7", "--resamples", "0"]), 2);
 }
+
+#[test]
+fn a_criterion_on_one_structure_is_checked_before_the_masks_are_scored() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
+    segfair(["example", "--out", &path("cohort"), "--count", "20"]);
+    let status = |labels: &str, criterion: &str| {
+        let sets = ["score", "--truth", &path("cohort/truth"), "--pred", &path("cohort/baseline")];
+        let flags = ["--labels", labels, "--criterion", criterion, "--per-case", &path("scores.csv")];
+        segfair([&sets[..], &flags].concat()).status.code().unwrap()
+    };
+    assert_eq!(status("optic", "floor:disk:dice=0.5"), 2);
+    assert!(!folder.path().join("scores.csv").exists());
+    assert_eq!([status("optic", "floor:disc:dice=0.5"), status("others", "floor:2:dice=0.99")], [0, 1]);
+}

@@ -12,8 +12,8 @@ export const sendToQuality: CompareSamples = (samples, training) => {
 };
 
 // Printed tables are compared with the scored study, as it is grouped now.
-const estimates = computed(() => shown.value?.estimates);
+const chosen = computed(() => shown.value?.chosen);
 effect(() => {
-  const [scored] = [study.value, estimates.value];
+  const [scored] = [study.value, chosen.value];
   untracked(() => offerCohort(scored && { study: scored, means: () => ask("cohortMeans") }));
 });

@@ -38,7 +38,7 @@ function FindingItem({ finding, summary, columns, onOpen }: Props & { finding: F
     <li class={kind} aria-label={kindNames[kind]}>
       <p>{sentence}</p>
       {(cases ?? remarks.length > 0) && (
-        <p class="remarks">
+        <p class="finding-remarks">
           {remarks.join(" ")}{" "}
           {cases && attribute && (
             <button class="link" onClick={() => showDetail(summary, attribute, cases.structure)}>

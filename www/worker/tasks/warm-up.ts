@@ -14,7 +14,7 @@ export function warmUpScoring(): void {
   cohort.plan({ expect_optic: true });
   cohort.record(0, scoreBatch(cohort.batch(0, caseCount).payload, source));
   const analyser = new StudyAnalyser(cohort.study({}));
-  analyser.estimates({});
+  analyser.summary({});
   analyser.free();
   cohort.free();
 }

@@ -57,7 +57,7 @@ export function Criteria({
         <div class="row">
           <Select
             label="Method to judge"
-            value={options.judged}
+            value={options.judged as string | undefined}
             options={[[undefined, "All"], ...named(overview.methods)]}
             onChange={(judged) => choose({ judged })}
           />
