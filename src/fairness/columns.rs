@@ -96,7 +96,11 @@ impl Analyser<'_> {
 
     /// `None` where the truth lacks the structure, or its size is not known. That of the mean is the total.
     pub(super) fn true_size(&self, case: usize, structure: usize) -> Option<f64> {
-        let sizes = self.members(structure).filter_map(|own| self.study.score(0, case, own).get(Measure::TruthSize));
+        // A prediction that could not be read may lack the true size.
+        let size = |own| {
+            (0..self.study.methods.len()).find_map(|method| self.study.score(method, case, own).get(Measure::TruthSize))
+        };
+        let sizes = self.members(structure).filter_map(size);
         Some(sizes.sum()).filter(|&size| size > 0.0)
     }
 

@@ -27,6 +27,12 @@ fn lacking(patients: u32) -> u32 {
     (MIN_PATIENTS as u32).saturating_sub(patients)
 }
 
+/// To two figures, since it is rough.
+fn rounded_up(patients: f64) -> u32 {
+    let count = patients.ceil().max(1.0) as u32;
+    count.checked_next_multiple_of(10_u32.pow(count.ilog10().saturating_sub(1))).unwrap_or(count)
+}
+
 fn subjects(kind: CriterionKind, breakdown: &Breakdown, scores: &GroupedScores) -> Vec<Subject> {
     let of_groups = |estimates: &mut dyn Iterator<Item = Option<Estimate>>| {
         let subject = |((group, of), estimate): ((u32, &GroupScore), Option<Estimate>)| {
@@ -89,11 +95,7 @@ impl Subject {
             let shrink = if observed > 0.0 { observed - least } else { most - observed } / observed.abs();
             let more = (shrink * shrink - 1.0) * f64::from(self.patients);
             let is_known = shrink * shrink <= MAX_GROWTH;
-            (
-                Outcome::Undecided,
-                is_known.then_some(more.ceil().max(1.0) as u32),
-                if is_known { more } else { f64::MAX },
-            )
+            (Outcome::Undecided, is_known.then_some(rounded_up(more)), if is_known { more } else { f64::MAX })
         }
     }
 }

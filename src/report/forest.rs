@@ -174,8 +174,12 @@ pub fn render(analysis: &Analysis) -> String {
     let synthetic = if overview.synthetic { " (synthetic data)" } else { "" };
     let title = format!("Mean {} by group{synthetic}", metric_name(metric, overview.unit));
     figure.paragraph(r#" font-size="14" font-weight="bold""#, &title);
-    let bars =
-        if overview.options.resamples > 0 { " Bars are 95% intervals, which the smallest groups lack." } else { "" };
+    let means = || parts.iter().flat_map(|part| &part.scores).flat_map(|of| &of.groups).filter_map(|group| group.mean);
+    let bars = match (means().any(|mean| mean.interval.is_some()), means().all(|mean| mean.interval.is_some())) {
+        (false, _) => "",
+        (true, true) => " Bars are 95% intervals.",
+        (true, false) => " Bars are 95% intervals, which the smallest groups lack.",
+    };
     let cohort = format!(
         "{} from {}.{bars} n counts the cases.",
         count(overview.cases, "case"),

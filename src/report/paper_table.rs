@@ -12,8 +12,8 @@ const MAX_GROUP_COLUMNS: usize = 4;
 /// A longer table runs over several pages, and cannot float.
 const MAX_FLOAT_ROWS: usize = 44;
 /// Shares of the line. The groups share the rest.
-const NAME_WIDTH: f64 = 0.25;
-const GAP_WIDTH: f64 = 0.24;
+const NAME_WIDTH: f64 = 0.24;
+const GAP_WIDTH: f64 = 0.25;
 const P_WIDTH: f64 = 0.08;
 
 /// A name that may break over lines, also where it has no spaces.
@@ -86,7 +86,7 @@ fn caption(analysis: &Analysis) -> String {
     let metric = overview.options.metrics[0];
     let mut text = format!(
         "Mean {} by group, in {} from {}{}. The number of cases is n, or stands in brackets where it varies. The gap is the \
-         largest mean minus the smallest, and p is corrected for all comparisons. {}",
+         largest mean minus the smallest, and p, unlike the interval, is corrected for all comparisons. {}",
         metric_name(metric, overview.unit),
         count(overview.cases, "case"),
         count(overview.patients, "patient"),
@@ -119,9 +119,11 @@ pub fn render(analysis: &Analysis) -> String {
         column("left", P_WIDTH),
     ];
     let name = escape::latex(&metric_name(analysis.overview.options.metrics[0], analysis.overview.unit));
-    let heading = format!(r"\toprule & \multicolumn{{{columns}}}{{r}}{{Mean {name}}} & Gap (95\% CI) & $p$ \\");
+    // `\multicolumn` would make a long table need two runs.
+    let over_groups = [vec![String::new(); columns - 1], vec![format!(r"\leavevmode\llap{{Mean {name}}}")]].concat();
+    let heading = r"\toprule".to_string() + &row("", &over_groups, columns, &[r"Gap (95\% CI)".into(), "$p$".into()]);
     let (layout, caption, body) = (layout.join("\n  "), caption(analysis), rows.join("\n"));
-    let small = r"\footnotesize\setlength{\tabcolsep}{2pt}";
+    let small = r"\footnotesize\setlength{\tabcolsep}{3pt}";
     let table = if rows.len() <= MAX_FLOAT_ROWS {
         format!(
             "\\begin{{table}}\n\\caption{{{caption}}}\n\\smallskip\\centering{small}\n\\begin{{tabular}}{{{layout}}}\n{heading}\n{body}\n\

@@ -139,12 +139,13 @@ fn a_tiny_group_with_its_own_scanner_does_not_silence_the_others() {
 }
 
 #[test]
-fn invented_structures_still_count_against_their_group() {
+fn failures_without_a_size_still_count_against_their_group() {
     let sizes: Vec<f64> = (0..200).map(|case| 1000.0 + 9000.0 * noise(7 * case).abs()).collect();
     let mut study = with_sizes(study(&[vec![0.8; 200]], &[("g", repeated(&[("a", 100), ("b", 100)]))]), &sizes);
     edit(&mut study, |case, status, measures| {
         if case < 20 {
-            (*status, measures.dice, measures.truth_size) = (Status::Invented, Some(0.0), Some(0.0));
+            (*status, measures.truth_size) = [(Status::Invented, Some(0.0)), (Status::Missed, None)][case % 2];
+            measures.dice = Some(0.0);
         }
     });
     let scores = analyse(&study, &adjusting("size")).attributes.remove(0).scores.remove(0);

@@ -40,16 +40,16 @@ impl Analyser<'_> {
         covariates.iter().map(of).collect()
     }
 
-    /// An invented structure has no true size. It gets the median, so that the failure still counts against its group.
+    /// An invented structure has no true size, and a missed one may lack it. It gets the median, so that the failure
+    /// still counts against its group.
     fn log_sizes(&self, column: &Column) -> Vec<Option<f64>> {
         let sizes = self.true_sizes(column.structure);
         let usual = median(&mut sizes.iter().flatten().copied().collect::<Vec<_>>());
-        let lacks_truth =
-            |case| matches!(self.status(column.method, case, column.structure), Status::Invented | Status::Absent);
+        let has_failed = |case| self.status(column.method, case, column.structure) != Status::Ok;
         // `libm` gives the same bits on every platform.
         (0..)
             .zip(sizes)
-            .map(|(case, size)| size.or_else(|| usual.filter(|_| lacks_truth(case))).map(libm::log))
+            .map(|(case, size)| size.or_else(|| usual.filter(|_| has_failed(case))).map(libm::log))
             .collect()
     }
 }
