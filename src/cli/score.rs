@@ -210,7 +210,7 @@ fn aim_at_one_method(problem: &mut Problem, method_count: usize) {
 
 /// A misspelt column or method is found now, and not after the run.
 fn check_options(arguments: &ScoreArguments, run: &Run, options: &AnalysisOptions) -> Result<()> {
-    let trial = run.trial_study();
+    let trial = run.trial_study(options);
     if run.workload.attributes_in_files.is_empty() {
         return arguments.outputs.check_options(&trial, options);
     }
