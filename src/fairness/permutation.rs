@@ -26,8 +26,8 @@ type Totals = [[f32; LANES]; 5];
 type Moments = [[f32; LANES]; 4];
 
 /// Several deals are made of a few patients at a time, so that their rows stay in the cache however large the cohort is.
-const TILE_PATIENTS: usize = 1024;
-const DEALS_AT_ONCE: usize = 50;
+const TILE_PATIENTS: usize = 2048;
+const DEALS_AT_ONCE: usize = 32;
 
 /// A mean settles in fewer draws than a tail does.
 const MAX_SCALED_DRAWS: usize = 500;
@@ -38,8 +38,8 @@ const STREAM: u64 = 1;
 /// The patients that each group but the largest is dealt. The largest takes what is left, by subtraction.
 #[derive(Clone, Default)]
 struct Deal {
-    /// By tile, then group.
-    rows: Vec<u32>,
+    /// By tile, then group, each counted from its tile's first.
+    rows: Vec<u16>,
     /// Where each group's rows of each tile start, and where the last end.
     starts: Vec<usize>,
 }
@@ -61,7 +61,7 @@ impl Deal {
         self.rows.resize(count, 0);
         each(&mut |group, rows| {
             for &row in rows {
-                self.rows[next[bucket(group, row)]] = row;
+                self.rows[next[bucket(group, row)]] = (row as usize % TILE_PATIENTS) as u16;
                 next[bucket(group, row)] += 1;
             }
         });
@@ -92,9 +92,9 @@ struct Block {
 }
 
 #[inline(always)]
-fn add_rows(mut totals: Totals, rows: &[Totals], chosen: &[u32]) -> Totals {
-    for &row in chosen {
-        for (total, value) in totals.as_flattened_mut().iter_mut().zip(rows[row as usize].as_flattened()) {
+fn add_rows<'a>(mut totals: Totals, rows: impl Iterator<Item = &'a Totals>) -> Totals {
+    for row in rows {
+        for (total, value) in totals.as_flattened_mut().iter_mut().zip(row.as_flattened()) {
             *total += value;
         }
     }
@@ -102,15 +102,17 @@ fn add_rows(mut totals: Totals, rows: &[Totals], chosen: &[u32]) -> Totals {
 }
 
 impl Block {
-    /// Fills `totals` with those of each deal and group.
+    /// Fills `totals` with those of each deal and group. `room` holds one tile.
     #[inline(always)]
-    fn deal(&self, deals: &[Deal], largest: usize, totals: &mut [Totals]) {
+    fn deal(&self, deals: &[Deal], largest: usize, totals: &mut [Totals], room: &mut [Totals]) {
         let group_count = self.tested.len();
         totals.fill(Totals::default());
-        for tile in 0..self.rows.len().div_ceil(TILE_PATIENTS) {
+        for (tile, rows) in self.rows.chunks(TILE_PATIENTS).enumerate() {
+            // Memory is much quicker to read in order than at random.
+            room[..rows.len()].copy_from_slice(rows);
             for (deal, groups) in deals.iter().zip(totals.chunks_mut(group_count)) {
                 for (total, ends) in groups.iter_mut().zip(deal.starts[tile * group_count..].windows(2)) {
-                    *total = add_rows(*total, &self.rows, &deal.rows[ends[0]..ends[1]]);
+                    *total = add_rows(*total, deal.rows[ends[0]..ends[1]].iter().map(|&row| &room[usize::from(row)]));
                 }
             }
         }
@@ -200,7 +202,7 @@ pub fn null_distributions(
                 |lane: usize, group: usize| scores.get(lane).and_then(|of| of.groups[group].mean?.interval).is_some();
             let tested =
                 (0..sizes.len()).map(|group| array::from_fn(|lane| f32::from(is_tested(lane, group)))).collect();
-            Block { grand_totals: add_rows(Totals::default(), &rows, &order), rows, common_means, tested }
+            Block { grand_totals: add_rows(Totals::default(), rows.iter()), rows, common_means, tested }
         })
         .collect();
 
@@ -209,11 +211,12 @@ pub fn null_distributions(
     let mut deals = vec![Deal::default(); DEALS_AT_ONCE];
     let mut totals = vec![Totals::default(); DEALS_AT_ONCE * sizes.len()];
     let mut moments = vec![Moments::default(); sizes.len()];
+    let mut room = vec![Totals::default(); TILE_PATIENTS.min(patients.len())];
     let mut nulls = Vec::new();
     deals[0].fill(&order, &sizes);
     for (block, overalls) in blocks.iter().zip(overalls.chunks(LANES)) {
         let groups = &mut totals[..sizes.len()];
-        block.deal(&deals[..1], largest, groups);
+        block.deal(&deals[..1], largest, groups, &mut room);
         nulls.extend(block.statistics(groups, &mut moments).into_iter().zip(overalls).map(|(observed, overall)| {
             (NullDistribution { observed, draws: Vec::with_capacity(resamples) }, overall.map(|_| 0.0))
         }));
@@ -231,7 +234,7 @@ pub fn null_distributions(
         }
         let totals = &mut totals[..deals.len() * sizes.len()];
         for ((block, nulls), overalls) in blocks.iter().zip(nulls.chunks_mut(LANES)).zip(overalls.chunks(LANES)) {
-            dispatch!(level, _ => block.deal(deals, largest, totals));
+            dispatch!(level, _ => block.deal(deals, largest, totals, &mut room));
             for (draw, groups) in (first_draw..).zip(totals.chunks(sizes.len())) {
                 let statistics = dispatch!(level, _ => block.statistics(groups, &mut moments));
                 for (lane, ((null, mean_score), overall)) in nulls.iter_mut().zip(overalls).enumerate() {

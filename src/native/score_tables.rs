@@ -53,7 +53,7 @@ fn add(argument: &Input, files: &mut ScoreFiles) -> Result<Vec<String>> {
         if input.on_disk().is_some_and(|path| path.metadata().is_ok_and(|file| file.len() > MAX_TABLE_BYTES)) {
             return Err(TableError::TooLarge).context(name);
         }
-        match files.add(&name, &input.read()?)? {
+        match files.add(&name, input.read()?)? {
             Content::Scores => with_scores.push(name),
             // Reading it as scores says what it lacks.
             Content::OtherTable(file) if is_named => _ = Sheet::read(&name, &file.table)?,

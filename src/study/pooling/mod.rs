@@ -90,7 +90,7 @@ pub fn pool_files(entries: &[Entry], options: &PoolOptions, store: &dyn Store) -
 
 fn add_entry(files: &mut ScoreFiles, entry: &Entry, store: &dyn Store) -> Result<Content, Problem> {
     match entry.size_bytes(store)? {
-        ..=MAX_TABLE_BYTES => files.add(&entry.path, &entry.read(store)?),
+        ..=MAX_TABLE_BYTES => files.add(&entry.path, entry.read(store)?),
         _ if is_score_file_name(&entry.path) => Ok(Content::OtherJson),
         _ => Err(Problem::new(TableError::TooLarge).in_file(&entry.path)),
     }

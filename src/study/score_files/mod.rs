@@ -47,11 +47,13 @@ impl<'a> ScoreFiles<'a> {
     }
 
     /// Of a table of scores, only the numbers are kept.
-    pub fn add(&mut self, path: &str, bytes: &[u8]) -> Result<Content, Problem> {
+    pub fn add(&mut self, path: &str, bytes: impl AsRef<[u8]>) -> Result<Content, Problem> {
         if is_score_file_name(path) {
-            return self.add_json(path, bytes);
+            return self.add_json(path, bytes.as_ref());
         }
-        let file = TableFile::from_bytes(path, bytes)?;
+        let file = TableFile::from_bytes(path, bytes.as_ref())?;
+        // The bytes, the cells and the scores would otherwise all be held at once.
+        drop(bytes);
         let cause = if monai::is_summary(&file) {
             "it holds only means. Give the `_raw.csv` files, which have a row for each case"
         } else if is_score_table(&file.table) {

@@ -144,7 +144,9 @@ impl Sheet {
         let mut summaries = FirstSeen::new();
         let mut case_rows = Vec::with_capacity(table.rows.len());
         for row in &table.rows {
-            let cell = |column: Option<usize>| column.map_or("", |column| from_spreadsheet(&row[column]));
+            // Unlike `""`, this points into memory. glibc is many times slower to compare texts that do not.
+            let nothing = &row[0][..0];
+            let cell = |column: Option<usize>| column.map_or(nothing, |column| from_spreadsheet(&row[column]));
             let (id, method) = (cell(Some(layout.id)), cell(layout.method));
             let label = if id.is_empty() { row.iter().find(|cell| !cell.is_empty()).unwrap_or("") } else { id };
             if !layout.ours && names_a_summary(label) {
@@ -153,7 +155,7 @@ impl Sheet {
             } else if id.is_empty() {
                 return Err(SheetError::BlankId);
             }
-            let site = Some(cell(site_column)).filter(|site| !is_blank(site)).unwrap_or("");
+            let site = Some(cell(site_column)).filter(|site| !is_blank(site)).unwrap_or(nothing);
             // Pooling puts the site in front of ids that repeat, and does so again.
             let id = id.strip_prefix(site).and_then(|rest| rest.strip_prefix('/')).filter(|_| was_pooled).unwrap_or(id);
             let case = cases.number((site, id), || SheetCase { site: site.into(), id: id.into() });
