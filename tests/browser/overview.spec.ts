@@ -28,7 +28,9 @@ test("one gap among many organs is on the first screen, and the map opens it", a
   expect(await page.evaluate<number>("document.body.scrollHeight")).toBeLessThan(2500);
 
   const race = section(page, "Race");
-  await race.getByRole("rowheader").last().scrollIntoViewIfNeeded();
+  await race.locator(".scroll").hover();
+  await page.mouse.wheel(0, 100_000);
+  await expect(race.getByRole("rowheader").last()).toBeInViewport();
   await expect(race.getByRole("columnheader", { name: "Black" }).first()).toBeInViewport();
   await detail(page, "Age");
   await row.locator(".found button").click();

@@ -11,7 +11,7 @@ import statsmodels.api as sm
 def make_scores() -> pd.DataFrame:
     rng = np.random.default_rng(5)
     rows = []
-    for patient in range(150):
+    for patient in range(400):
         group = rng.choice(3, p=[0.5, 0.3, 0.2])
         scanner = rng.choice(["north", "south", "west"], p=np.roll([0.5, 0.3, 0.2], group))
         age, luck = int(rng.normal(55 + 5 * group, 12)), rng.normal(0, 0.03)

@@ -13,7 +13,7 @@ import {
   tradeOffPlot,
 } from "./plots";
 import { PointChart } from "./PointChart";
-import { ask } from "./state";
+import { ask, study } from "./state";
 import { useAnswer } from "./useAnswer";
 
 export type OpenCases = (query: CaseQuery, onlyId?: string) => void;
@@ -95,13 +95,19 @@ async function drawn(kind: Kind, query: CaseQuery, { summary, detail }: Props): 
 
 const showsAllMethods = (kind: Kind): boolean => kind === "forest" || kind === "trade-off" || kind === "adjusted";
 
+/** A saved chart's title is not seen before it is saved, so a name that may be a folder's is numbered. */
+function withMethod(name: string, methods: string[]): string {
+  if (methods.length === 1) return "";
+  return ` with ${study.peek()?.given_names.includes(name) ? name : `method ${methods.indexOf(name) + 1}`}`;
+}
+
 function Panel({ kind, query, ...props }: Props & { kind: Kind; query: CaseQuery }): JSX.Element {
   const { summary, detail, part } = props;
   const found = useAnswer(async () => {
     const own = await drawn(kind, query, props);
     const { structure } = own?.query ?? query;
     const metric = isRatio(kind) ? "" : ` ${summary.metrics.find(([name]) => name === query.metric)?.[1]}`;
-    const method = showsAllMethods(kind) || summary.overview.methods.length === 1 ? "" : ` with ${query.method}`;
+    const method = showsAllMethods(kind) ? "" : withMethod(query.method, summary.overview.methods);
     const label = `${kinds[kind].name}: ${structure}${metric}${method}${part > 0 ? ` by ${summary.parts[part]}` : ""}`;
     return own && { ...own, label };
   }, [kind, JSON.stringify(query), detail]);

@@ -55,9 +55,9 @@ export function Criteria({
       ))}
       {overview.methods.length > 1 && (
         <div class="row">
-          <Select
+          <Select<string | undefined>
             label="Method to judge"
-            value={options.judged as string | undefined}
+            value={options.judged}
             options={[[undefined, "All"], ...named(overview.methods)]}
             onChange={(judged) => choose({ judged })}
           />
