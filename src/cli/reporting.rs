@@ -17,7 +17,7 @@ use crate::settings::Settings;
 use crate::study::{Study, per_case_csv};
 use crate::text::counted;
 use crate::text::path::has_extension;
-use crate::{AnalysisOptions, KeptName};
+use crate::{AnalysisOptions, KeptName, Problem};
 
 #[derive(Args)]
 pub struct OutputArguments {
@@ -48,17 +48,8 @@ pub struct OutputArguments {
     save_settings: Option<PathBuf>,
 }
 
-fn parse_export(text: &str) -> Result<(PathBuf, ExportFormat), &'static str> {
-    let format = match Path::new(text).extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("csv") => ExportFormat::Csv,
-        Some("json") => ExportFormat::Json,
-        Some("tex") => ExportFormat::Latex,
-        Some("md") => ExportFormat::Markdown,
-        Some("html") => ExportFormat::Html,
-        Some("svg") => ExportFormat::Forest,
-        _ => return Err("end the name in .csv, .json, .tex, .md, .html or .svg"),
-    };
-    Ok((text.into(), format))
+fn parse_export(text: &str) -> Result<(PathBuf, ExportFormat), Problem> {
+    Ok((text.into(), ExportFormat::of_name(text)?))
 }
 
 fn parse_settings_path(text: &str) -> Result<PathBuf, &'static str> {

@@ -23,6 +23,8 @@ mod verdicts;
 use serde::{Deserialize, Serialize};
 
 use crate::fairness::results::Analysis;
+use crate::problem::Problem;
+use crate::text::path::has_extension;
 pub use criteria::demand;
 pub use data::{AnalysisReport, AttributeSentence};
 use document::Document;
@@ -44,6 +46,21 @@ pub enum ExportFormat {
 }
 
 impl ExportFormat {
+    /// The one that a file's name ends in.
+    pub fn of_name(name: &str) -> Result<Self, Problem> {
+        const ENDINGS: [(&str, ExportFormat); 6] = [
+            (".csv", ExportFormat::Csv),
+            (".json", ExportFormat::Json),
+            (".tex", ExportFormat::Latex),
+            (".md", ExportFormat::Markdown),
+            (".html", ExportFormat::Html),
+            (".svg", ExportFormat::Forest),
+        ];
+        let found = ENDINGS.into_iter().find(|(ending, _)| has_extension(name, ending));
+        let endings = || ENDINGS.map(|(ending, _)| ending).join(", ");
+        found.map(|(_, format)| format).ok_or_else(|| Problem::new(format!("end the name in one of {}", endings())))
+    }
+
     /// The HTML report is the one that gets passed on, so it is only ever made from a shareable analysis.
     pub fn is_always_shareable(self) -> bool {
         self == Self::Html

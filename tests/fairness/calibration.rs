@@ -1,6 +1,6 @@
 //! Simulates cohorts whose true means are known, and counts how often the intervals and tests are right.
 //!
-//! `SEGFAIR_REPLICATES=2000 cargo test --release --test fairness calibration -- --nocapture` is the full run,
+//! `SEGFAIR_REPLICATES=2000 cargo test --release --test fairness -- calibration --nocapture` is the full run,
 //! held to the targets as they stand. A shorter run allows for its own sampling error.
 
 use rand::{RngExt, SeedableRng};

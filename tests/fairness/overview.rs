@@ -86,6 +86,8 @@ fn each_structure_is_split_by_its_own_size() {
     }
     let crossed = &analysis.attributes[1].scores[1].groups[5];
     assert_eq!((&*crossed.group, crossed.cases), ("1, large", 15));
+    let shared = Analyser::new(&study, &by(&["sex", "sex+size"])).unwrap().shareable().unwrap().0.analyse();
+    assert_eq!(shared.attributes[1].scores[1].groups[5].cases, 15);
 }
 
 #[test]

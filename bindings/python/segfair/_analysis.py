@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import _core, _frames
-from ._errors import Problem
 from ._inputs import Path, path_text
 from ._progress import Watcher
 
@@ -18,14 +16,6 @@ if TYPE_CHECKING:
 
 Json: TypeAlias = dict[str, Any]
 
-_FORMAT_OF_ENDING = {
-    ".csv": "csv",
-    ".json": "json",
-    ".tex": "latex",
-    ".md": "markdown",
-    ".html": "html",
-    ".svg": "forest",
-}
 _KEYS = ["attribute", "method", "structure", "metric"]
 _GAP = ["worst", "best", "gap", "low", "high"]
 _TEST = ["p", "adjusted_p", "detectable_gap", "verdict"]
@@ -191,9 +181,7 @@ class Analysis:
     def save(self, path: Path, format: str | None = None) -> None:
         """Saves an export, in the format that the name ends in unless one is given. It never replaces an input."""
         path = path_text(path)
-        format = format or _FORMAT_OF_ENDING.get(os.path.splitext(path)[1].lower())
-        if format is None:
-            raise Problem(f"{path!r} names no format. End it in {', '.join(_FORMAT_OF_ENDING)}, or give format=")
+        format = format or json.loads(_core.Analysis.format_of(path))
         self._for_format(format).save(path, format)
 
     def save_per_case(self, path: Path) -> None:

@@ -77,6 +77,13 @@ impl Analysis {
         Ok((Self { study: self.study.clone_ref(py), options: self.options.clone(), analysis }, names))
     }
 
+    /// As JSON.
+    #[staticmethod]
+    fn format_of(py: Python, name: &str) -> PyResult<String> {
+        let unknown = |problem| anyhow!("{name}: {problem}, or give format=");
+        detached(py, Call::Plain, || Ok(to_json(&ExportFormat::of_name(name).map_err(unknown)?)))
+    }
+
     #[staticmethod]
     fn is_always_shareable(py: Python, format: &str) -> PyResult<bool> {
         detached(py, Call::Plain, || Ok(export_format(format)?.is_always_shareable()))

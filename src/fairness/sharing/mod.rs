@@ -61,9 +61,14 @@ impl Analyser<'_> {
         // Labels are replaced before any are merged, since a merged group is named after one of them.
         let mut attributes = Vec::new();
         let is_named = |part: &&mut Part| !part.is_size_alone();
-        let attribute_names =
-            share("attribute", parts.iter_mut().filter(is_named).map(|of| &of.grouping.name), |_| true, kept)?;
-        for (Part { grouping, .. }, name) in parts.iter_mut().filter(is_named).zip(attribute_names) {
+        // A column may stand both alone and split by size.
+        let mut distinct: Vec<String> = Vec::new();
+        for Part { grouping, .. } in parts.iter_mut().filter(is_named) {
+            distinct.extend((!distinct.contains(&grouping.name)).then(|| grouping.name.clone()));
+        }
+        let attribute_names = share("attribute", &distinct, |_| true, kept)?;
+        for Part { grouping, .. } in parts.iter_mut().filter(is_named) {
+            let name = attribute_names.iter().find(|own| own.name == grouping.name).expect("each has a name").clone();
             let groups = share("group", &grouping.labels, |_| true, kept)?;
             (grouping.name, grouping.labels, grouping.bin_edges) = (name.shown_as.clone(), shown(&groups), None);
             attributes.push(SharedAttribute { name, groups });

@@ -52,9 +52,9 @@ function AllNames({ names, keep }: { names: SharedNames; keep: Keep }): JSX.Elem
       <dl class="shared-names" aria-label="Names in the file">
         <Names title="Methods" names={methods} keep={keep} />
         <Names title="Structures" names={structures} keep={keep} />
-        {attributes.map(({ name, groups }) => (
+        {attributes.map(({ name, groups }, place) => (
           <Names
-            key={name.name}
+            key={place}
             title={name.needs_keeping ? <NameToKeep shared={name} keep={keep} /> : name.shown_as}
             names={groups}
             keep={keep}
