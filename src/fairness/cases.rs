@@ -54,6 +54,8 @@ pub struct CasePoint {
     pub value: f64,
     /// What the value is drawn against: the true size, or the mean of two ratios.
     pub against: Option<f64>,
+    /// For a mean over structures, the one that scores worst.
+    pub worst_structure: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -116,6 +118,13 @@ impl Analyser<'_> {
         Ok(self.groups_of(self.part(query.part as usize)?, self.locate(query)?.1))
     }
 
+    fn worst_structure(&self, method: usize, case: usize, metric: Metric) -> Option<String> {
+        let merit =
+            |own| self.options.value(metric, self.study.score(method, case, own)).map(|value| metric.merit(value));
+        let scored = self.study.structures.iter().enumerate().filter_map(|(own, name)| Some((name, merit(own)?)));
+        scored.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(name, _)| name.clone())
+    }
+
     /// The cases in the mean, worst first.
     pub fn cases(&self, query: &CaseQuery) -> Result<Vec<CasePoint>, Problem> {
         let (method, structure) = self.locate(query)?;
@@ -139,7 +148,10 @@ impl Analyser<'_> {
             .filter_map(|(case, (value, &group))| {
                 let (value, id, status) =
                     (value?, self.study.case_ids[case].clone(), self.status(method, case, structure));
-                Some(CasePoint { id, group, status, value, against: self.true_size(case, structure) })
+                let worst_structure = (structure == self.mean_structure())
+                    .then(|| self.worst_structure(method, case, query.metric))
+                    .flatten();
+                Some(CasePoint { id, group, status, value, against: self.true_size(case, structure), worst_structure })
             })
             .collect();
         points.sort_by(|a, b| query.metric.merit(a.value).total_cmp(&query.metric.merit(b.value)));
@@ -176,7 +188,14 @@ impl Analyser<'_> {
             match (score.get(true_ratio), score.get(predicted_ratio)) {
                 (Some(truth), Some(pred)) => {
                     let (value, against) = (pred - truth, Some((pred + truth) / 2.0));
-                    points.push(CasePoint { id: id.clone(), group, status: score.status(), value, against });
+                    points.push(CasePoint {
+                        id: id.clone(),
+                        group,
+                        status: score.status(),
+                        value,
+                        against,
+                        worst_structure: None,
+                    });
                 }
                 (Some(_), None) => without_ratio += 1,
                 (None, _) => {}

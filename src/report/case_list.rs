@@ -16,6 +16,8 @@ use crate::text::listed;
 pub struct CaptionedCase {
     pub id: String,
     pub caption: String,
+    /// The one to draw. For a mean over structures, it is the worst.
+    pub structure: String,
 }
 
 /// Cases to look at, worst first.
@@ -23,7 +25,6 @@ pub struct CaptionedCase {
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct CaseSelection {
     pub title: String,
-    pub structure: String,
     pub method: String,
     pub cases: Vec<CaptionedCase>,
 }
@@ -41,14 +42,20 @@ pub fn select(analyser: &Analyser, query: &CaseQuery, only_id: Option<&str>) -> 
     let whose = if groups.is_empty() { "all cases".into() } else { groups };
     let cases = analyser.cases(query)?.into_iter().filter(|case| only_id.is_none_or(|id| id == case.id)).map(|case| {
         let status = if case.status == Status::Ok { String::new() } else { format!(", {}", case.status.name()) };
-        CaptionedCase { caption: format!("{name} {}{status}", numbers::value(query.metric, case.value)), id: case.id }
+        let worst =
+            case.worst_structure.as_ref().map(|structure| format!(", worst in {structure}")).unwrap_or_default();
+        let caption = format!("{name} {}{status}{worst}", numbers::value(query.metric, case.value));
+        CaptionedCase {
+            id: case.id,
+            caption,
+            structure: case.worst_structure.unwrap_or_else(|| query.structure.clone()),
+        }
     });
     let label = if query.structure.parse::<f64>().is_ok() { "Label " } else { "" };
     let of_method = if analyser.study().methods.len() > 1 { format!(" of {}", query.method) } else { String::new() };
     let structure = numbers::capitalised(&query.structure);
     Ok(CaseSelection {
         title: format!("{label}{structure} {name}{of_method}, {}", only_id.unwrap_or(&whose)),
-        structure: query.structure.clone(),
         method: query.method.clone(),
         cases: cases.collect(),
     })

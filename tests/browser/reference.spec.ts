@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { data, expect, openPage, test } from "./fixtures.ts";
+import { detail } from "./results.ts";
 import { dropFiles, perCaseCsv, resultsHeading, rowsOf, score, scoreButton } from "./scoring.ts";
 
 // MONAI's NSD is a count too, but in float32.
@@ -66,7 +67,7 @@ test("PAPILA, with its missed cups by gender", async ({ page }) => {
     ["model-a", "model-b", "cases.csv", "photos"].map((name) => data(`papila/${name}`)),
   );
   await expectScores(page, "papila/expected.csv");
-  const gender = page.getByRole("region", { name: "Gender", exact: true });
+  const gender = await detail(page, "Gender");
   await gender.getByText("Counts, tests").click();
   const counts = gender.getByRole("table", { name: "Dice by gender", exact: true });
   await expect(counts.getByRole("columnheader").nth(-3)).toHaveText("Missed");
@@ -82,7 +83,14 @@ test("PAPILA, with its missed cups by gender", async ({ page }) => {
 test("a spine volume with 14 labels", async ({ page }) => {
   await score(page, [data("spine/ref.nii.gz"), data("spine/pred.nii.gz")]);
   await expectScores(page, "spine/expected.csv");
+  const scores = rowsOf(await perCaseCsv(page)).sort((a, b) => Number(a.dice) - Number(b.dice));
   await page.getByTitle("Show the cases").first().click();
+  // The first number is the mean over structures, which opens the worst of them.
+  await expect(page.getByRole("dialog").getByRole("img")).toHaveAccessibleName(
+    new RegExp(`^${scores[0]?.structure} of`),
+  );
+  await page.keyboard.press("Escape");
+  await (await detail(page, "All cases")).getByTitle("Show the cases").first().click();
   const slice = page.getByRole("slider", { name: "Slice" });
   const worst = Number(await slice.inputValue());
   await page.keyboard.press("ArrowUp");

@@ -3,6 +3,7 @@ import path from "node:path";
 import type { Page } from "@playwright/test";
 import { data, drop, expect, expectAccessible, openPage, test } from "./fixtures.ts";
 import { cargoTargetFolder } from "../../scripts/toolchain.ts";
+import { detail } from "./results.ts";
 import { dropFiles, exampleCohort, perCaseCsv, resultsHeading, score, rowsOf, scoreButton } from "./scoring.ts";
 
 async function enter(page: Page, label: string, text: string): Promise<void> {
@@ -95,7 +96,7 @@ test("a case table is dropped where it is asked for, and a look at the review co
   await enter(page, "NSD tolerance", "3");
   await scoreButton(page).click();
   await expect(resultsHeading(page)).toBeVisible();
-  await expect(page.getByRole("region", { name: "All cases" })).toContainText("NSD within 3 px");
+  await expect(await detail(page, "All cases")).toContainText("NSD within 3 px");
 });
 
 test("one case has its table and no chart", async ({ page }) => {

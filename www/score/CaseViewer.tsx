@@ -11,7 +11,7 @@ import { isOutdated, plan } from "./state";
 const listedAround = 60;
 
 export function CaseViewer({ selection, onClose }: { selection: CaseSelection; onClose: () => void }): JSX.Element {
-  const { title, cases, structure, method } = selection;
+  const { title, cases, method } = selection;
   const dialog = useRef<HTMLDialogElement>(null);
   const position = useSignal(0);
   const current = cases[position.value];
@@ -64,7 +64,7 @@ export function CaseViewer({ selection, onClose }: { selection: CaseSelection; o
         ))}
       </ol>
       {current && plan.value && !isOutdated.value ? (
-        <CasePicture id={current.id} structure={structure} method={method} methods={plan.value.methods} />
+        <CasePicture id={current.id} structure={current.structure} method={method} methods={plan.value.methods} />
       ) : (
         <Notice>These scores’ masks are not open, so there is no picture. Score the masks to see them.</Notice>
       )}

@@ -85,7 +85,7 @@ export function CaseList({ chosen, rowCount, onOpenCases }: Props): JSX.Element 
                     <button
                       class="link"
                       title={id}
-                      onClick={() => onOpenCases({ title: id, method, structure, cases: [{ id, caption: status }] })}
+                      onClick={() => onOpenCases({ title: id, method, cases: [{ id, structure, caption: status }] })}
                     >
                       {id}
                     </button>
