@@ -12,15 +12,20 @@ use super::results::{Breakdown, GroupedScores, MethodChange};
 use super::verdict::{Evidence, NullDistribution, Tests};
 use super::{method_changes, permutation};
 
-/// Columns are resampled together, to share the weights, until they hold about this many numbers.
-pub const BATCH_VALUES: usize = 1 << 21;
+/// How many things of this many numbers to resample together. A few share the cost of the weights well enough, and more
+/// only take memory.
+pub fn batch_size(values_each: usize) -> usize {
+    const FEW: usize = 8;
+    const MAX_VALUES: usize = 1 << 21;
+    (MAX_VALUES / values_each.max(1)).clamp(1, FEW)
+}
 
 /// `breakdown` holds the estimates of `columns`.
 pub fn resample(analyser: &Analyser, part: &Part, columns: &[Column], breakdown: &mut Breakdown) -> Tests {
     let methods = analyser.study.methods.len();
     let values_per_column =
         analyser.patients.count + (breakdown.groups.len() + 1) * analyser.options.resamples as usize;
-    let batch = (BATCH_VALUES / (values_per_column * (2 * methods - 1))).max(1) * methods;
+    let batch = batch_size(values_per_column * (2 * methods - 1)) * methods;
     let mut changes = breakdown.method_changes.iter_mut();
     let mut all_evidence = Vec::new();
     for (run, membership) in analyser.runs(part, columns) {

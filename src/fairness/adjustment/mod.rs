@@ -15,7 +15,7 @@ use super::breakdown::disparity;
 use super::clustered_mean::{ClusteredMean, PooledSpread};
 use super::columns::Column;
 use super::descriptive::pairs;
-use super::inference::BATCH_VALUES;
+use super::inference::batch_size;
 use super::intervals::{MIN_VARIANCE_SHARE, NO_VARIANCE, central, larger, t_interval};
 use super::pair_intervals::{PairIntervals, ResampledPair};
 use super::part::Part;
@@ -74,7 +74,7 @@ impl Analyser<'_> {
     pub(super) fn adjusted_gaps(&self, part: &Part) -> AdjustedGaps {
         let covariates: Vec<&Covariate> = self.covariates_for(part).collect();
         let resamples = self.options.resamples as usize;
-        let batch = (BATCH_VALUES / (part.labels().len() * (self.patients.count + resamples)).max(1)).max(1);
+        let batch = batch_size(part.labels().len() * (self.patients.count + resamples));
         let (mut adjusted, mut evidence) = (Vec::new(), Vec::new());
         for (run, membership) in self.runs(part, &self.columns) {
             // Methods and metrics mostly have scores for the same cases.

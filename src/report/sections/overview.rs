@@ -16,8 +16,23 @@ const MAX_OVERALL_STRUCTURES: usize = 4;
 /// Its map and its table of weak spots have at most `max_rows`.
 pub(super) fn section(analysis: &Analysis, max_rows: usize) -> Option<ReportSection> {
     let sentences = findings(analysis).iter().map(Finding::paragraph).chain(not_compared(analysis)).collect();
-    let tables = with_rows([overall_scores(analysis), map_table(analysis, max_rows), weak_spots(analysis, max_rows)]);
+    let tables = with_rows([
+        with_intervals_in_text(overall_scores(analysis)),
+        map_table(analysis, max_rows),
+        weak_spots(analysis, max_rows),
+    ]);
     (!tables.is_empty()).then(|| ReportSection { title: "Overview".into(), sentences, tables })
+}
+
+/// Not every format has small print.
+fn with_intervals_in_text(mut table: ReportTable) -> ReportTable {
+    for cell in table.blocks.iter_mut().flat_map(|block| &mut block.rows).flatten() {
+        if let Some(interval) = cell.asides.pop() {
+            cell.text += &format!(" ({interval})");
+            table.note = "With 95% intervals.".into();
+        }
+    }
+    table
 }
 
 pub fn not_compared(analysis: &Analysis) -> Option<String> {
@@ -35,10 +50,11 @@ pub fn overall_scores(analysis: &Analysis) -> ReportTable {
         if is_many { analysis.over_structures.iter().collect() } else { all().collect() };
     let cell = |scores: &GroupedScores, name: &str| {
         let Some(mean) = scores.groups[0].mean else { return NO_VALUE.into() };
-        let limits =
-            mean.interval.map(|limits| format!(" ({})", numbers::short_interval(metric, limits))).unwrap_or_default();
-        let text = format!("{name}{}{limits}", numbers::value(metric, mean.value));
-        ReportCell { cases: Some(CaseQuery::of(0, None, scores)), ..text.into() }
+        ReportCell {
+            asides: Vec::from_iter(mean.interval.map(|limits| numbers::short_interval(metric, limits))),
+            cases: Some(CaseQuery::of(0, None, scores)),
+            ..format!("{name}{}", numbers::value(metric, mean.value)).into()
+        }
     };
     let block = |method: &String| {
         let mut cells: Vec<_> =
@@ -49,8 +65,6 @@ pub fn overall_scores(analysis: &Analysis) -> ReportTable {
         (!cells.is_empty()).then(|| ReportBlock { label: method.clone(), rows: vec![cells] })
     };
     let names = leading.iter().step_by(overview.methods.len()).map(|scores| capitalised(&scores.structure));
-    let has_intervals =
-        all().chain(&analysis.over_structures).any(|of| of.groups[0].mean.is_some_and(|mean| mean.interval.is_some()));
     ReportTable {
         title: format!("Overall {}", metric_name(metric, overview.unit)),
         label_heading: "Method".into(),
@@ -59,7 +73,7 @@ pub fn overall_scores(analysis: &Analysis) -> ReportTable {
             .map(|name| ReportColumn::numbers([name]))
             .collect(),
         blocks: overview.methods.iter().filter_map(block).collect(),
-        note: if has_intervals { "With 95% intervals.".into() } else { String::new() },
+        note: String::new(),
     }
 }
 

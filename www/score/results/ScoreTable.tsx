@@ -77,7 +77,8 @@ export function ScoreTable({ table, awaitsIntervals, onOpen }: Props): JSX.Eleme
         </table>
       </Scroll>
       <p class="note">
-        {cells.some(({ asides }) => asides.length > 0) && "Small print gives 95% intervals and empty masks. "}
+        {cells.some(({ asides }) => asides.length > 0) &&
+          `Small print gives 95% intervals${cells.some(({ asides }) => asides.length > 1) ? " and empty masks" : ""}. `}
         {cells.some(({ worst }) => worst) && "The worst group is shaded. "}
         {table.note} {onOpen && firstButton && "Click a number to see its cases."}
       </p>
