@@ -2,9 +2,15 @@ import type { AnalysisOptions, FinishedTask, KeyedTask, Study } from "segfair/in
 import { workerCount } from "../../worker/pool";
 import { StudyWorker } from "./study-worker";
 
-const bytesPerScore = 400;
+/** Each worker holds its own copy of the study. Together they get about this much, however many cores there are. */
+const budgetBytes = 200e6;
 /** Up to this size, finishing an outdated task is quicker than sending the study to a new worker. */
 const maxScoresToWaitFor = 150_000;
+
+/** As measured: the worker itself, the scores, and the room that resampling takes. */
+function workerBytes({ scores, case_ids, methods }: Study): number {
+  return 25e6 + 150 * scores.status.length + 600 * case_ids.length * methods.length;
+}
 
 interface Slot {
   worker: StudyWorker;
@@ -26,7 +32,7 @@ export class Resamplers {
     const isSame = (a: KeyedTask | undefined, b: KeyedTask): boolean => a?.key === b.key;
     const isOutdated = ({ task }: Slot): boolean => !!task && !tasks.some((wanted) => isSame(task, wanted));
     if (scoreCount > maxScoresToWaitFor) this.#stop(isOutdated);
-    const count = Math.min(tasks.length, workerCount(scoreCount * bytesPerScore));
+    const count = Math.min(tasks.length, workerCount(), Math.max(1, Math.floor(budgetBytes / workerBytes(study))));
     while (this.#slots.length < count) this.#slots.push({ worker: new StudyWorker() });
 
     const run = async (slot: Slot, task: KeyedTask): Promise<void> => {
