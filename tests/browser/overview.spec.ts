@@ -28,6 +28,8 @@ test("one gap among many organs is on the first screen, and the map opens it", a
   expect(await page.evaluate<number>("document.body.scrollHeight")).toBeLessThan(2500);
 
   const race = section(page, "Race");
+  await race.getByRole("button", { name: "Show all 60 structures" }).click();
+  await expect(race.getByRole("rowheader")).toHaveCount(60);
   await race.locator(".scroll").hover();
   await page.mouse.wheel(0, 100_000);
   await expect(race.getByRole("rowheader").last()).toBeInViewport();

@@ -1,4 +1,5 @@
 // One attribute at a time: its verdict, the paper's table, charts, and the other tables.
+import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { AnalysisSummary } from "segfair/internal";
@@ -8,6 +9,9 @@ import { Disclosure } from "./Disclosure";
 import { ScoreTable, TitledTables } from "./ScoreTable";
 import { ask, focus, isOfPart, type Shown } from "./state";
 import { useAnswer, useDatedAnswer } from "./useAnswer";
+
+/** Tables of a hundred structures take the browser more memory than their scores do. */
+const structuresAtFirst = 20;
 
 /** A few structures are all shown, and of many only this one. */
 export function showDetail({ overview }: AnalysisSummary, attribute: string | undefined, structure: string): void {
@@ -69,16 +73,28 @@ export function Detail({ chosen, summary, onOpen }: Shown & { onOpen: OpenCases 
     async () => ({ ...(await ask("detail", part, filter)), part, isEstimate }),
     inputs,
   );
+  const showsAll = useSignal(false);
   // Keeping the same elements spares Preact from comparing thousands of cells.
   const tables = useMemo(() => {
-    const [main, ...adjusted] = answer?.section.tables ?? [];
+    const count = showsAll.value ? Infinity : structuresAtFirst;
+    const all = answer?.section.tables ?? [];
+    const [main, ...adjusted] = all.map((table) => ({ ...table, blocks: table.blocks.slice(0, count) }));
+    const total = all[0]?.blocks.length ?? 0;
     return (
       <>
         {main && <ScoreTable table={main} awaitsIntervals={answer?.isEstimate} onOpen={onOpen} />}
+        {total > count && (
+          <p class="note">
+            These are the first {count}.{" "}
+            <button class="link" onClick={() => (showsAll.value = true)}>
+              Show all {total} structures
+            </button>
+          </p>
+        )}
         <TitledTables tables={adjusted} />
       </>
     );
-  }, [answer, onOpen]);
+  }, [answer, onOpen, showsAll.value]);
   if (!answer) return <div class="detail" aria-busy />;
   const { section, structures, has_gap } = answer;
   const [verdict, ...remarks] = answer.part > 0 ? section.sentences : [undefined, ...section.sentences];
