@@ -63,7 +63,9 @@ test("where each structure has its own file, ticks say which values are in it", 
   await dropFiles(page, ["gt", "pred"].map(cohort));
   const values = page.getByRole("group", { name: "Values of the structure in truth" });
   await expect(values.locator("label:has(:checked)")).toHaveText(["1", "2"]);
-  await values.getByLabel("1").uncheck();
+  // The tick follows the plan, which comes from a worker.
+  await values.getByLabel("1").click();
+  await expect(values.locator("label:has(:checked)")).toHaveText(["2"]);
   await expect(scoreButton(page)).toHaveText("Score 4 cases");
   await scoreButton(page).click();
   const cups = rowsOf(await perCaseCsv(page)).filter(({ structure }) => structure === "cup");
